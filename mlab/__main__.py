@@ -1,0 +1,3 @@
+from mlab.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""The lab contract and the engine that runs any lab. No Qt, no threads."""

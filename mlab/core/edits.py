@@ -1,0 +1,164 @@
+"""What a user can change. The history logs these, so a drag costs a few bytes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from string import ascii_uppercase
+from typing import Any, Protocol
+
+import numpy as np
+
+from mlab.core.frozen import Frozen
+from mlab.core.params import SEED, updated
+from mlab.core.points import Label, Points
+
+
+@dataclass(frozen=True)
+class Problem(Frozen):
+    """Everything that the user chose. A run's numbers depend on nothing else."""
+
+    data: Points
+    params: Any
+    seed: int = 0
+    scene: str | None = None
+
+
+class Edit(Protocol):
+    def apply(self, problem: Problem) -> Problem: ...
+
+
+@dataclass(frozen=True)
+class Set:
+    changes: Mapping[str, Any]
+
+    def apply(self, problem: Problem) -> Problem:
+        return replace(problem, params=updated(problem.params, self.changes))
+
+
+@dataclass(frozen=True)
+class Reseed:
+    seed: int
+
+    def apply(self, problem: Problem) -> Problem:
+        return replace(problem, seed=int(SEED.parse("seed", self.seed)))
+
+
+@dataclass(frozen=True)
+class Become:
+    """Swap in a whole problem: a scene, or the state before a gesture."""
+
+    problem: Problem
+
+    def apply(self, problem: Problem) -> Problem:
+        return self.problem
+
+
+@dataclass(frozen=True)
+class Load:
+    data: Points
+
+    def apply(self, problem: Problem) -> Problem:
+        old, new = problem.data.source, self.data.source
+        akin = old and new and old.name == new.name
+        return replace(problem, data=self.data, scene=problem.scene if akin else None)
+
+
+@dataclass(frozen=True, eq=False)
+class _PointEdit(Frozen):
+    def apply(self, problem: Problem) -> Problem:
+        changes = self.changes(problem.data)
+        if not changes:
+            return problem
+        return replace(problem, data=replace(problem.data, edited=True, **changes))
+
+    def changes(self, data: Points) -> dict[str, Any]:
+        raise NotImplementedError
+
+
+def _placed(data: Points, plane: np.ndarray) -> dict[str, Any]:
+    """The fields that put `data` at these canvas positions."""
+    x = plane[:, : data.inputs]
+    return {"x": x, "y": plane[:, 1]} if data.regression else {"x": x}
+
+
+def _kept(data: Points, keep: np.ndarray) -> dict[str, Any]:
+    if keep.all():
+        return {}
+    return {"x": data.x[keep], "y": data.y[keep], "ids": data.ids[keep]}
+
+
+def _extended(data: Points, x: np.ndarray, y: np.ndarray) -> dict[str, Any]:
+    ids = data.ids.max(initial=-1) + 1 + np.arange(len(x))
+    return {
+        "x": np.concatenate([data.x, x]),
+        "y": np.concatenate([data.y, y]),
+        "ids": np.concatenate([data.ids, ids]),
+    }
+
+
+def next_label(classes: tuple[Label, ...]) -> Label:
+    """A label for one more class."""
+    numbers = [label for label in classes if not isinstance(label, str)]
+    if len(numbers) == len(classes):
+        return max(numbers) + 1
+    return next(c for c in ascii_uppercase[len(classes) :] if c not in classes)
+
+
+@dataclass(frozen=True, eq=False)
+class Add(_PointEdit):
+    places: np.ndarray  # (m, 2) on the canvas
+    class_index: int = 0  # past the last class, it starts a new one
+
+    def changes(self, data: Points) -> dict[str, Any]:
+        x = self.places[:, : data.inputs]
+        if data.regression:
+            return _extended(data, x, self.places[:, 1])
+        classes = data.classes
+        while self.class_index >= len(classes):
+            classes = (*classes, next_label(classes))
+        y = np.full(len(x), self.class_index)
+        return _extended(data, x, y) | {"classes": classes}
+
+
+@dataclass(frozen=True, eq=False)
+class Move(_PointEdit):
+    id: int
+    place: tuple[float, float]
+
+    def changes(self, data: Points) -> dict[str, Any]:
+        plane = data.plane.copy()
+        plane[data.ids == self.id] = self.place
+        return _placed(data, plane)
+
+
+@dataclass(frozen=True, eq=False)
+class Shift(_PointEdit):
+    by: tuple[float, float]
+
+    def changes(self, data: Points) -> dict[str, Any]:
+        return _placed(data, data.plane + self.by)
+
+
+@dataclass(frozen=True, eq=False)
+class Remove(_PointEdit):
+    ids: np.ndarray
+
+    def changes(self, data: Points) -> dict[str, Any]:
+        return _kept(data, ~np.isin(data.ids, self.ids))
+
+
+class Clear(_PointEdit):
+    def changes(self, data: Points) -> dict[str, Any]:
+        return _kept(data, np.zeros(len(data), bool))
+
+
+class Duplicate(_PointEdit):
+    def changes(self, data: Points) -> dict[str, Any]:
+        return _extended(data, data.x, data.y)
+
+
+@dataclass(frozen=True)
+class Offer:
+    """An edit put to the user as a button."""
+
+    label: str
+    edit: Edit

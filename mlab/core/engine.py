@@ -1,0 +1,289 @@
+"""A run of one lab: its timeline, undo, and every way to look at it."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from time import perf_counter
+from types import MappingProxyType
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from mlab.core.checks import Check
+from mlab.core.device import OUT_OF_MEMORY, Device
+from mlab.core.edits import Become, Edit, Problem, Set
+from mlab.core.errors import InputError
+from mlab.core.figure import Details, Dots, Picture
+from mlab.core.frame import Frame
+from mlab.core.frozen import read_only
+from mlab.core.info import LabInfo
+from mlab.core.lab import Lab, Moment, Status
+from mlab.core.params import Number
+from mlab.core.points import MAX_COORDINATE, Points
+from mlab.core.timeline import Timeline, applied
+from mlab.core.view import Home, View
+from mlab.core.words import count
+
+T = TypeVar("T")
+
+UNDO_DEPTH = 200
+
+
+def _whole(name: str, value: Any, low: int, high: int) -> int:
+    spec = Number(name, "", min=low, max=high, span=(low, high), whole=True)
+    return int(spec.parse(name, value))
+
+
+class Engine:
+    """Synchronous, and ignorant of Qt and threads.
+
+    A method that takes `seconds` returns early once they have passed; call it again
+    to go on. Methods that change the run return it.
+    """
+
+    def __init__(
+        self, info: LabInfo, lab: Lab[Any, Any], problem: Problem, device: Device
+    ) -> None:
+        self.info = info
+        self.contract = lab
+        self._device = device
+        self._admit(problem.data)
+        self._timeline = Timeline(lab, problem)
+        self._undo: deque[Problem] = deque(maxlen=UNDO_DEPTH)
+        self._redo: deque[Problem] = deque()
+        self._gesture: object = None
+
+    # Where the run stands
+
+    @property
+    def problem(self) -> Problem:
+        return self._timeline.now.problem
+
+    @property
+    def data(self) -> Points:
+        return self.problem.data
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return dict(vars(self.problem.params))
+
+    @property
+    def device(self) -> str:
+        return self._device.kind
+
+    @property
+    def iteration(self) -> int:
+        return self._timeline.now.iteration
+
+    @property
+    def reach(self) -> tuple[int, int]:
+        """The first and last iterations that `seek` can go to."""
+        return self._timeline.history.first, self._timeline.history.end
+
+    @property
+    def budget(self) -> int:
+        return self._timeline.budget
+
+    @property
+    def ended(self) -> bool:
+        """The lab itself can take no further step."""
+        return self._timeline.now.ending is not None
+
+    @property
+    def finished(self) -> bool:
+        """`finish` has nothing left to do."""
+        timeline = self._timeline
+        at_end = timeline.now.iteration == timeline.history.end
+        return self.ended or (at_end and timeline.budget_spent)
+
+    @property
+    def status(self) -> Status:
+        if ending := self._timeline.now.ending:
+            return ending.status
+        return "stopped" if self._timeline.budget_spent else "running"
+
+    @property
+    def message(self) -> str:
+        ending = self._timeline.now.ending
+        if ending and ending.message:
+            return ending.message
+        story = self.contract.narrate(self._moment())
+        now = self._timeline.now
+        if not ending and now.iteration - now.edited_at == self.budget:
+            return f"The budget of {count(self.budget, 'step')} is spent. {story}"
+        return story
+
+    # Moving in time
+
+    def step(self, n: int = 1, *, seconds: float = math.inf) -> Self:
+        target = self.iteration + _whole("steps", n, 0, 10**12)
+        return self._advance(lambda: self.iteration >= target, seconds)
+
+    def step_phase(self) -> Self:
+        if not self.ended:
+            self._timeline.advance(one_phase=True)
+        return self
+
+    def step_epoch(self) -> Self:
+        """Step until the lab begins its next pass over the data."""
+        epoch, now = self.contract.epoch, self._timeline.now
+        if epoch is None or self.ended:
+            return self.step()
+        first = epoch(now.state)
+        return self._advance(lambda: epoch(self._timeline.now.state) > first, math.inf)
+
+    def finish(self, *, seconds: float = math.inf) -> Self:
+        return self._advance(lambda: self.finished, seconds)
+
+    def seek(self, iteration: int, *, seconds: float = math.inf) -> Self:
+        target = _whole("iteration", iteration, *self.reach)
+        self._timeline.rewind_towards(target)
+        return self._advance(lambda: self.iteration >= target, seconds)
+
+    def back(self) -> Self:
+        """To the start of a half-finished iteration, or else to the one before."""
+        whole = not self._timeline.mid_iteration
+        return self.seek(max(self.reach[0], self.iteration - whole))
+
+    def reset(self) -> Self:
+        self._timeline = Timeline(self.contract, self.problem)
+        return self
+
+    def _advance(self, done: Callable[[], bool], seconds: float) -> Self:
+        deadline = perf_counter() + seconds
+        while not (self.ended or done()):
+            self._timeline.advance()
+            if perf_counter() >= deadline:
+                break
+        return self
+
+    # Editing
+
+    def set(self, **changes: Any) -> Self:
+        return self.edit(Set(changes))
+
+    def set_device(self, device: str) -> Self:
+        self._device = Device.choose(device)
+        return self
+
+    def edit(self, *edits: Edit, gesture: object = None, restart: bool = False) -> Self:
+        """Apply edits as one. Those that share a `gesture` are undone together."""
+        old = self.problem
+        self._admit(applied(edits, old).data)
+        self._timeline = self._timeline.edited(edits, restart)
+        if self.problem != old:
+            if gesture is None or gesture != self._gesture:
+                self._undo.append(old)
+            self._gesture = gesture
+            self._redo.clear()
+        return self
+
+    def undo(self) -> Self:
+        return self._exchange(self._undo, self._redo)
+
+    def redo(self) -> Self:
+        return self._exchange(self._redo, self._undo)
+
+    def _exchange(self, source: deque[Problem], sink: deque[Problem]) -> Self:
+        if source:
+            old, new = self.problem, source[-1]
+            unrelated = (old.scene, old.data.source) != (new.scene, new.data.source)
+            self._timeline = self._timeline.edited((Become(new),), unrelated)
+            source.pop()
+            sink.append(old)
+            self._gesture = None
+        return self
+
+    def _admit(self, data: Points) -> None:
+        if len(data) > self.info.max_points:
+            raise InputError(
+                f"The {self.info.id} lab takes at most {self.info.max_points:,} "
+                f"points, and this makes {len(data):,}."
+            )
+        if not (np.abs(data.plane) <= MAX_COORDINATE).all():
+            raise InputError(f"Coordinates must lie within ±{MAX_COORDINATE:g}.")
+
+    # Looking
+
+    @property
+    def results(self) -> dict[str, Any]:
+        if self._timeline.now.state is None:
+            return dict.fromkeys(self.contract.result_names)
+        return self._look(self.contract.results)
+
+    @property
+    def checks(self) -> list[Check]:
+        if self._timeline.now.state is None:
+            return []
+        return self._look(self.contract.checks)
+
+    @property
+    def home(self) -> Home:
+        return self.contract.home(self.data, self.problem.params)
+
+    def frame(self, view: View, *, quick: bool = False, bare: bool = False) -> Frame:
+        """`quick` leaves out the details; `bare` shows nothing but the points."""
+        return self._look(self._frame, view, quick, bare)
+
+    def _frame(self, m: Moment[Any, Any], view: View, quick: bool, bare: bool) -> Frame:
+        now, lab = self._timeline.now, self.contract
+        details: Details | None = None
+        checks: tuple[Check, ...] | None = None
+        if bare or now.state is None:
+            results = dict.fromkeys(lab.result_names)
+            picture = Picture((Dots.of(self.data),), self.data.plane)
+            details, checks = Details(), ()
+        else:
+            results = {name: read_only(value) for name, value in m.results.items()}
+            picture = lab.picture(m, view)
+            if not quick:
+                details, checks = lab.details(m), tuple(lab.checks(m))
+        return Frame(
+            lab=self.info.id,
+            problem=self.problem,
+            device=self._device,
+            view=view,
+            unit=self.home.unit,
+            iteration=now.iteration,
+            reach=self.reach,
+            mid_iteration=self._timeline.mid_iteration,
+            status=self.status,
+            ended=self.ended,
+            message="" if bare else self.message,
+            offers=now.ending.offers if now.ending else (),
+            line=now.line,
+            can_undo=bool(self._undo),
+            can_redo=bool(self._redo),
+            results=MappingProxyType(results),
+            picture=picture,
+            details=details,
+            checks=checks,
+        )
+
+    def _ask_model(self, question: Callable[..., T], *arguments: Any) -> T:
+        if self.status in ("needs-data", "infeasible"):
+            raise InputError(f"There is no model yet. {self.message}")
+        return self._look(question, *arguments)
+
+    def _look(self, look: Callable[..., T], *arguments: Any) -> T:
+        import torch  # late: the window imports this module before torch
+
+        try:
+            return look(self._moment(), *arguments)
+        except torch.OutOfMemoryError:
+            self._device = OUT_OF_MEMORY
+        return look(self._moment(), *arguments)
+
+    def _moment(self) -> Moment[Any, Any]:
+        now = self._timeline.now
+        return Moment(
+            now.state,
+            self.data,
+            self.problem.params,
+            now.iteration,
+            now.phase,
+            self.status,
+            now.trace,
+            self._device,
+            self.contract,
+        )

@@ -1,0 +1,19 @@
+"""The one exception that users are meant to see."""
+
+import reprlib
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause, and nothing has changed."""
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
+    """The error for a name that is not in a list."""
+    names = list(known)
+    near = get_close_matches(str(name)[:100], names, n=1)
+    guess = f" Did you mean {near[0]!r}?" if near else ""
+    return InputError(
+        f"Unknown {kind} {reprlib.repr(name)}.{guess} Choose from: {', '.join(names)}."
+    )

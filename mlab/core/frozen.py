@@ -1,0 +1,28 @@
+"""Values that can be shared between checkpoints and threads without copying."""
+
+from typing import Any, Self
+
+import numpy as np
+
+
+def read_only(value: Any) -> Any:
+    """An array, or a tuple of them, that nobody can write to. Other values pass."""
+    if isinstance(value, tuple):
+        return tuple(map(read_only, value))
+    if isinstance(value, np.ndarray) and (
+        value.flags.writeable or value.base is not None
+    ):
+        value = value.copy()
+        value.flags.writeable = False
+    return value
+
+
+class Frozen:
+    """Base of frozen dataclasses that hold arrays: the arrays are frozen too."""
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            object.__setattr__(self, name, read_only(value))
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self

@@ -1,0 +1,98 @@
+"""The contract between the engine and a lab."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, Literal, TypeVar
+
+import numpy as np
+
+from mlab.core.checks import Check
+from mlab.core.device import Device
+from mlab.core.edits import Offer
+from mlab.core.figure import Details, Picture
+from mlab.core.points import Points
+from mlab.core.trace import Trace
+from mlab.core.view import Home, View
+
+S = TypeVar("S")  # the lab's state
+P = TypeVar("P")  # the lab's parameters
+
+Status = Literal[
+    "running", "converged", "stopped", "diverged", "infeasible", "needs-data"
+]
+
+
+class Phase:
+    """A pause inside an iteration, with the facts that the picture needs."""
+
+    def __init__(self, name: str, **facts: Any) -> None:
+        self.name = name
+        self.facts = facts
+
+    def __getitem__(self, fact: str) -> Any:
+        return self.facts[fact]
+
+
+class LastPhase(Phase):
+    """The phase that completes an iteration. Nothing after it runs."""
+
+
+@dataclass(frozen=True)
+class Ending:
+    """Why a lab cannot go on, and what the user might do next."""
+
+    status: Status
+    message: str = ""  # if empty, the lab narrates as usual
+    offers: tuple[Offer, ...] = ()
+
+
+@dataclass(frozen=True)
+class Moment(Generic[S, P]):
+    """A run as it stands, for looking at. Looking must change nothing."""
+
+    state: S
+    data: Points
+    params: P
+    iteration: int
+    phase: Phase | None  # None at the start and after an edit
+    status: Status
+    trace: Trace
+    device: Device
+    lab: "Lab[S, P]"
+
+    @cached_property
+    def results(self) -> dict[str, Any]:
+        return self.lab.results(self)
+
+
+def home_of_points(data: Points, p: Any) -> Home:
+    unit = data.scaling(p.standardize).scale if data.inputs == 2 else None
+    return Home(data.plane, unit)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lab(Generic[S, P]):
+    """A lab is a bundle of functions. docs/adding-a-lab.md explains each."""
+
+    # Learning. Only `step` may change a state.
+    needs: Callable[[Points, P], Ending | None]
+    start: Callable[[Points, P, np.random.Generator], S]
+    ending: Callable[[S, Points, P], Ending | None]
+    step: Callable[[S, Points, P], Iterator[Phase]] | None = None
+    resume: Callable[[S, Points, P], S] | None = None  # None: every edit restarts
+    budget: Callable[[S], int] = lambda state: 1_000
+    measure: Callable[[S], tuple[float, ...]] = lambda state: ()
+    epoch: Callable[[S], int] | None = None
+
+    # Looking.
+    result_names: tuple[str, ...]
+    results: Callable[[Moment[S, P]], dict[str, Any]]
+    predict: Callable[[Moment[S, P], np.ndarray], np.ndarray]
+    field: Callable[[Moment[S, P], View], np.ndarray]
+    checks: Callable[[Moment[S, P]], list[Check]]
+    narrate: Callable[[Moment[S, P]], str]
+    picture: Callable[[Moment[S, P], View], Picture]
+    details: Callable[[Moment[S, P]], Details]
+    home: Callable[[Points, P], Home] = home_of_points
+    code: tuple[Callable[..., Any], ...]  # the Code tab shows their files

@@ -1,0 +1,173 @@
+"""Parameters, declared once. The form, validation and command line derive from it."""
+
+import math
+import reprlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cache
+from numbers import Real
+from typing import Any, Literal
+
+import numpy as np
+
+from mlab.core.errors import InputError, unknown
+from mlab.core.points import MAX_COORDINATE, Points
+
+# view: only the picture changes. refit: the run carries on from where it is.
+# restart: a new timeline begins.
+Effect = Literal["view", "refit", "restart"]
+
+
+@dataclass(frozen=True)
+class Spec:
+    """What a parameter means. Subclasses say which values it takes."""
+
+    label: str
+    help: str
+    effect: Effect = field(default="refit", kw_only=True)
+    advanced: bool = field(default=False, kw_only=True)  # folded away at first
+    # Its control shows only when this is true of the parameters and data.
+    when: Callable[[Any, Points], bool] = field(default=lambda p, d: True, kw_only=True)
+    # A few computed words beside its label.
+    hint: Callable[[Any, Points], str] = field(default=lambda p, d: "", kw_only=True)
+
+    def parse(self, name: str, value: Any) -> Any:
+        """`value` in its plain form, or an InputError."""
+        raise NotImplementedError
+
+
+def _refuse(name: str, wanted: str, value: Any) -> InputError:
+    shown = value.item() if isinstance(value, np.generic) else value
+    return InputError(f"{name} must be {wanted}, not {reprlib.repr(shown)}.")
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
+def _as_list(value: Any) -> list[Any]:
+    if isinstance(value, np.ndarray):
+        return value.ravel().tolist()
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+@dataclass(frozen=True)
+class Number(Spec):
+    min: float
+    max: float
+    span: tuple[float, float]  # of the slider; typed values may lie outside
+    log: bool = False
+    whole: bool = False
+    infinity: str = ""  # when given, ∞ is valid too, and this names its switch
+
+    def parse(self, name: str, value: Any) -> float:
+        spelt = isinstance(value, str) and value == "inf"
+        if self.infinity and (spelt or (_is_number(value) and value == math.inf)):
+            return math.inf
+        valid = _is_number(value) and self.min <= value <= self.max
+        if not valid or (self.whole and value != int(value)):
+            kind, form = ("a whole number", ".0f") if self.whole else ("a number", "g")
+            wanted = f"{kind} from {self.min:{form}} to {self.max:{form}}"
+            raise _refuse(name, wanted + (", or inf" if self.infinity else ""), value)
+        return int(value) if self.whole else float(value)
+
+
+@dataclass(frozen=True)
+class Switch(Spec):
+    def parse(self, name: str, value: Any) -> bool:
+        if not isinstance(value, bool | np.bool_):
+            raise _refuse(name, "true or false", value)
+        return bool(value)
+
+
+@dataclass(frozen=True)
+class Choice(Spec):
+    choices: Mapping[str, str]  # value → its word on screen
+
+    def parse(self, name: str, value: Any) -> str:
+        if not isinstance(value, str) or value not in self.choices:
+            raise unknown(name, value, self.choices)
+        return str(value)
+
+
+@dataclass(frozen=True)
+class Position(Spec):
+    """A place on the canvas, set by dragging its handle. None lets the lab choose."""
+
+    def parse(self, name: str, value: Any) -> tuple[float, float] | None:
+        if value is None:
+            return None
+        parts = _as_list(value)
+        if len(parts) not in (1, 2) or not all(
+            _is_number(part) and abs(part) <= MAX_COORDINATE for part in parts
+        ):
+            raise _refuse(name, "a position such as [0.5, 1]", value)
+        x, y, *_ = (*parts, 0.0)
+        return float(x), float(y)
+
+
+@dataclass(frozen=True)
+class ClassPair(Spec):
+    """The labels of two of the data's classes, or None."""
+
+    def parse(self, name: str, value: Any) -> tuple[Any, ...] | None:
+        if value is None:
+            return None
+        labels = _as_list(value)
+        plain = all(isinstance(label, str | Real) for label in labels)
+        if not plain or len(labels) != 2 or labels[0] == labels[1]:
+            raise _refuse(name, 'two different labels, such as ["A", "C"]', value)
+        return tuple(labels)
+
+
+def param(default: Any, spec: Spec) -> Any:
+    """Declare a field of a lab's frozen `Params` dataclass."""
+    return field(default=default, metadata={"spec": spec})
+
+
+@cache
+def specs(params_type: Any) -> dict[str, Spec]:
+    return {f.name: f.metadata["spec"] for f in fields(params_type)}
+
+
+def updated(params: Any, changes: Mapping[str, Any]) -> Any:
+    """A copy of `params` with validated changes."""
+    known = specs(params.__class__)
+    for name in changes:
+        if name not in known:
+            raise unknown("parameter", name, known)
+    return replace(
+        params, **{name: known[name].parse(name, changes[name]) for name in changes}
+    )
+
+
+def effects(old: Any, new: Any) -> set[Effect]:
+    """The effects of the parameters that differ."""
+    return {
+        spec.effect
+        for name, spec in specs(old.__class__).items()
+        if getattr(old, name) != getattr(new, name)
+    }
+
+
+def with_view_of(shown: Any, params: Any) -> Any:
+    """`params`, with the picture-only parameters taken from `shown`."""
+    view = [n for n, spec in specs(shown.__class__).items() if spec.effect == "view"]
+    return replace(params, **{name: getattr(shown, name) for name in view})
+
+
+SEED = Number(
+    "Seed",
+    "Every random choice follows from this number.",
+    min=0,
+    max=2**32 - 1,
+    span=(0, 50),
+    whole=True,
+)
+STANDARDIZE = Switch(
+    "Standardise",
+    "Learn on columns rescaled to mean 0 and spread 1. "
+    "The axes and results keep the data's own units.",
+    effect="restart",
+    when=lambda p, data: not data.regression,
+)

@@ -1,0 +1,114 @@
+"""The data that a lab learns from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mlab.core.frozen import Frozen
+
+Label = str | int | float | bool
+
+MAX_CLASSES = 6  # as many as stay distinct in both colour and shape
+MAX_COORDINATE = 1e100  # squares and their sums must stay finite
+
+
+@dataclass(frozen=True)
+class Source:
+    """Which built-in data the points came from. Unused fields are None."""
+
+    name: str
+    count: int | None = None
+    noise: float | None = None
+    classes: int | None = None
+    x: str | None = None
+    y: str | None = None
+    label: str | None = None
+    dropped: int = 0  # rows left out for a missing value
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling(Frozen):
+    """The map from the data's own units to the units that a model works in."""
+
+    shift: np.ndarray
+    scale: np.ndarray
+
+    def forward(self, x: np.ndarray) -> np.ndarray:
+        return (x - self.shift) / self.scale
+
+    def back(self, z: np.ndarray) -> np.ndarray:
+        return z * self.scale + self.shift
+
+    def axes(self, xs: np.ndarray, ys: np.ndarray) -> list[np.ndarray]:
+        """A grid's axes in model units. With one input, only the first."""
+        return [
+            (axis - shift) / scale
+            for axis, shift, scale in zip(
+                (xs, ys), self.shift, self.scale, strict=False
+            )
+        ]
+
+    def line(self, w: np.ndarray, b: float) -> tuple[np.ndarray, float]:
+        """The score w·z + b, rewritten in the data's own units."""
+        own = w / self.scale
+        return own, float(b - own @ self.shift)
+
+
+@dataclass(frozen=True, eq=False)
+class Points(Frozen):
+    """Samples in rows. With `classes`, y indexes them; without, y is the target."""
+
+    x: np.ndarray  # (n, 1) or (n, 2)
+    y: np.ndarray  # (n,)
+    classes: tuple[Label, ...]  # may hold empty classes, so that colours stay put
+    ids: np.ndarray  # (n,) ascending; a point keeps its id through edits
+    names: tuple[str, str] = ("", "")  # of the horizontal and vertical axes
+    source: Source | None = None
+    edited: bool = False  # changed by hand since it came from `source`
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    @property
+    def inputs(self) -> int:
+        return self.x.shape[1]
+
+    @property
+    def regression(self) -> bool:
+        return not self.classes
+
+    @cached_property
+    def present(self) -> list[int]:
+        """The classes that have points."""
+        return [] if self.regression else np.flatnonzero(np.bincount(self.y)).tolist()
+
+    @property
+    def plane(self) -> np.ndarray:
+        """(n, 2): where the points lie on the canvas."""
+        if self.inputs == 2:
+            return self.x
+        height = self.y if self.regression else np.zeros(len(self))
+        return np.column_stack([self.x, height])
+
+    def class_name(self, index: int) -> str:
+        label = self.classes[index]
+        is_word = isinstance(label, str) and len(label) > 1
+        return str(label) if is_word else f"Class {label}"
+
+    def labels(self, indices: np.ndarray) -> np.ndarray:
+        """Class indices as the user's own labels."""
+        mixed = len({type(label) for label in self.classes}) > 1
+        return np.array(self.classes, dtype=object if mixed else None)[indices]
+
+    def signs(self, negative: int, positive: int) -> tuple[np.ndarray, np.ndarray]:
+        """The rows of two classes, and their labels as −1 and +1."""
+        rows = np.flatnonzero((self.y == negative) | (self.y == positive))
+        return rows, np.where(self.y[rows] == positive, 1.0, -1.0)
+
+    def scaling(self, standardize: bool) -> Scaling:
+        if not (standardize and len(self)):
+            return Scaling(np.zeros(self.inputs), np.ones(self.inputs))
+        spread = self.x.std(axis=0)
+        varies = (np.ptp(self.x, axis=0) > 0) & (spread > 0)
+        return Scaling(self.x.mean(axis=0), np.where(varies, spread, 1.0))

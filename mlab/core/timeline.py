@@ -1,0 +1,144 @@
+"""Stepping, seeking and editing, for any lab."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import reduce
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from mlab.core.edits import Edit, Problem
+from mlab.core.history import History, Line, Position
+from mlab.core.lab import Ending, Lab, LastPhase, Phase
+from mlab.core.params import effects, with_view_of
+
+
+def applied(edits: tuple[Edit, ...], problem: Problem) -> Problem:
+    return reduce(lambda problem, edit: edit.apply(problem), edits, problem)
+
+
+def _running_line(generator: Any) -> Line:
+    while generator.gi_yieldfrom is not None:
+        generator = generator.gi_yieldfrom
+    return generator.gi_code.co_filename, generator.gi_frame.f_lineno
+
+
+class Timeline:
+    """A lab's progress on one problem, through the edits made along the way."""
+
+    def __init__(self, lab: Lab[Any, Any], problem: Problem) -> None:
+        self.lab = lab
+        self.now = Position(problem, *self._fit(problem, None))
+        self._sample()
+        self.history = History(self.now)
+        self._phases: Iterator[Phase] | None = None
+
+    @property
+    def mid_iteration(self) -> bool:
+        return self._phases is not None
+
+    @property
+    def budget(self) -> int:
+        """Iterations allowed since the last edit."""
+        return 0 if self.now.state is None else self.lab.budget(self.now.state)
+
+    @property
+    def budget_spent(self) -> bool:
+        return self.now.iteration - self.now.edited_at >= self.budget
+
+    def advance(self, *, one_phase: bool = False) -> None:
+        """Run to the end of this iteration or phase. The lab must not have ended."""
+        began = perf_counter()
+        now, step = self.now, self.lab.step
+        assert step is not None
+        data, params = now.problem.data, now.problem.params
+        phases = self._phases = self._phases or step(now.state, data, params)
+        now.phase = next(phases)
+        while not (one_phase or isinstance(now.phase, LastPhase)):
+            now.phase = next(phases)
+        now.line = _running_line(phases)
+        if isinstance(now.phase, LastPhase):
+            now.ending = self.lab.ending(now.state, data, params)
+            now.iteration += 1
+            self._phases = None
+            self._sample()
+            self._replay_edits()
+            self.history.passed(self.now, perf_counter() - began)
+
+    def rewind_towards(self, iteration: int) -> None:
+        """Jump to the nearest known position at or before `iteration`."""
+        checkpoint = self.history.before(iteration)
+        if self.mid_iteration or not (
+            checkpoint.iteration <= self.now.iteration <= iteration
+        ):
+            shown = self.now.problem.params
+            self.now, self._phases = checkpoint.copy(), None
+            self.now.problem = self._as_shown(self.now.problem, shown)
+            self._replay_edits()
+
+    def seek(self, iteration: int) -> None:
+        self.rewind_towards(iteration)
+        while self.now.iteration < iteration:
+            self.advance()
+
+    def edited(self, edits: tuple[Edit, ...], restart: bool = False) -> "Timeline":
+        """This timeline with the edits logged, or a new one if they call for it."""
+        old = self.now.problem
+        new = applied(edits, old)
+        changes = effects(old.params, new.params)
+        if new.data is not old.data:
+            changes.add("refit")
+        if (
+            restart
+            or new.seed != old.seed
+            or "restart" in changes
+            or ("refit" in changes and self.lab.resume is None)
+        ):
+            return Timeline(self.lab, new)
+        if "refit" not in changes:
+            self.now.problem = new
+            return self
+        self.seek(self.now.iteration)  # out of a half-finished iteration
+        began = perf_counter()
+        after = self._refitted(new)
+        self.history.record(self.now, edits)
+        self.now = after
+        self.history.passed(after, perf_counter() - began)
+        return self
+
+    def _fit(self, problem: Problem, last_state: Any) -> tuple[Any, Ending | None]:
+        lab, data, params = self.lab, problem.data, problem.params
+        if lack := lab.needs(data, params):
+            return None, lack
+        if last_state is None or lab.resume is None:
+            state = lab.start(data, params, np.random.default_rng(problem.seed))
+        else:
+            state = lab.resume(last_state, data, params)
+        return state, lab.ending(state, data, params)
+
+    def _refitted(self, problem: Problem) -> Position:
+        now = self.now
+        return Position(
+            problem,
+            *self._fit(problem, now.state),
+            iteration=now.iteration,
+            edits_done=now.edits_done + 1,
+            edited_at=now.iteration,
+            trace=now.trace,
+        )
+
+    def _replay_edits(self) -> None:
+        while edits := self.history.due(self.now):
+            old = self.now.problem
+            self.now = self._refitted(self._as_shown(applied(edits, old), old.params))
+
+    @staticmethod
+    def _as_shown(problem: Problem, shown: Any) -> Problem:
+        """Rewinding leaves alone what the user has chosen to look at."""
+        return replace(problem, params=with_view_of(shown, problem.params))
+
+    def _sample(self) -> None:
+        now = self.now
+        if now.state is not None and now.trace.wants(now.iteration):
+            now.trace.add(now.iteration, self.lab.measure(now.state))

@@ -1,0 +1,37 @@
+"""Numbers as they read on screen."""
+
+import math
+from collections.abc import Iterable
+
+_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def num(value: float, digits: int = 3) -> str:
+    """`value` to `digits` significant figures; whole digits are never rounded away."""
+    if math.isnan(value):
+        return "undefined"
+    sign, size = "−" if value < 0 else "", abs(value)
+    if math.isinf(size):
+        return f"{sign}∞"
+    if 10**digits - 0.5 <= size < 1e7:
+        return f"{sign}{size:,.0f}"
+    mantissa, _, exponent = f"{size:.{digits}g}".partition("e")
+    if not exponent:
+        return sign + mantissa
+    power = "10" + str(int(exponent)).translate(_SUPERSCRIPT)
+    return sign + (power if mantissa == "1" else f"{mantissa}×{power}")
+
+
+def vector(values: Iterable[float], digits: int = 3) -> str:
+    return f"({', '.join(num(value, digits) for value in values)})"
+
+
+def percent(share: float) -> str:
+    """Never rounds up to 100%, which would claim a perfect score."""
+    if share in (0, 1):
+        return f"{share:.0%}"
+    return f"{min(max(share, 0.001), 0.999):.1%}"
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"

@@ -1,0 +1,95 @@
+"""Users' arrays, checked and turned into Points."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from mlab.core.edits import next_label
+from mlab.core.errors import InputError
+from mlab.core.points import MAX_CLASSES, MAX_COORDINATE, Label, Points
+
+
+def _array(name: str, values: Any) -> np.ndarray:
+    if np.ma.is_masked(values):
+        raise InputError(f"{name} has masked values. Leave those rows out.")
+    try:
+        return np.asarray(values.detach().cpu() if hasattr(values, "cpu") else values)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must have rows of equal length.") from error
+
+
+def numbers(name: str, values: Any) -> np.ndarray:
+    """`values` as finite float64."""
+    array = _array(name, values)
+    if array.dtype.kind in "cmM":
+        raise InputError(f"{name} must hold real numbers, not {array.dtype}.")
+    try:
+        array = array.astype(float)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{name} must hold numbers: {error}.") from error
+    bad = np.argwhere(~(np.abs(np.atleast_1d(array)) <= MAX_COORDINATE))
+    if len(bad):
+        raise InputError(
+            f"Row {bad[0][0]} of {name} holds {np.atleast_1d(array)[*bad[0]]}. "
+            f"Values must be finite and within ±{MAX_COORDINATE:g}."
+        )
+    return array
+
+
+def inputs(name: str, values: Any) -> np.ndarray:
+    """`values` as (n, 1) or (n, 2). A flat list is one input."""
+    x = numbers(name, values)
+    if x.ndim == 1:
+        return x.reshape(-1, 1 if len(x) else 2)
+    if x.ndim != 2 or x.shape[1] not in (1, 2):
+        raise InputError(f"{name} must have shape (n, 2) or (n, 1), not {x.shape}.")
+    return np.ascontiguousarray(x)
+
+
+def _as_number(label: Label) -> float:
+    try:
+        return float(label)
+    except ValueError:
+        return math.nan
+
+
+def _classes(y: np.ndarray) -> tuple[np.ndarray, tuple[Label, ...]]:
+    labels = [v.item() if isinstance(v, np.generic) else v for v in y.tolist()]
+    for row, label in enumerate(labels):
+        if not isinstance(label, str | int) and not (
+            isinstance(label, float) and math.isfinite(label)
+        ):
+            raise InputError(f"Row {row} of y holds {label!r}, which is not a label.")
+    classes = sorted(set(labels), key=str)
+    if len(classes) > MAX_CLASSES:
+        raise InputError(
+            f"y has {len(classes):,} different labels, and the limit is "
+            f"{MAX_CLASSES} classes."
+        )
+    if not any(math.isnan(_as_number(label)) for label in classes):
+        classes.sort(key=_as_number)
+    index = {label: i for i, label in enumerate(classes)}
+    classes = classes or ["A"]
+    if len(classes) == 1:  # leave a second class to draw with
+        classes.append(next_label(tuple(classes)))
+    return np.array([index[label] for label in labels], dtype=int), tuple(classes)
+
+
+def points(X: Any, y: Any = None, *, regression: bool | None = False) -> Points:
+    """Checked copies of X and y. Without y, every point is of one class.
+
+    With `regression=None`, one input with numeric y counts as regression.
+    """
+    x = inputs("X", X)
+    y = np.full(len(x), "A") if y is None else _array("y", y)
+    if y.shape not in ((len(x),), (len(x), 1)):
+        raise InputError(f"X has {len(x):,} rows, but y has shape {y.shape}.")
+    y, ids = y.reshape(-1), np.arange(len(x))
+    if regression is None:
+        regression = x.shape[1] == 1 and y.dtype.kind in "iuf"
+    if not regression:
+        return Points(x, *_classes(y), ids)
+    if x.shape[1] != 1:
+        raise InputError(f"Regression takes one input, and X has {x.shape[1]}.")
+    return Points(x, numbers("y", y), (), ids)

@@ -1,0 +1,121 @@
+"""Synthetic data. Each shape maps class indices to clean points; noise comes after."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from string import ascii_uppercase
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator as Rng
+
+from mlab.core.params import SEED, Number
+from mlab.core.points import MAX_CLASSES, Points, Source
+
+OPTIONS = {
+    "count": Number(
+        "Points",
+        "How many points to draw.",
+        min=0,
+        max=1_000_000,
+        span=(4, 2_000),
+        log=True,
+        whole=True,
+    ),
+    "noise": Number(
+        "Noise",
+        "The standard deviation of the Gaussian noise added to each point.",
+        min=0,
+        max=100,
+        span=(0, 1),
+    ),
+    "classes": Number(
+        "Classes",
+        "How many classes to draw.",
+        min=2,
+        max=MAX_CLASSES,
+        span=(2, MAX_CLASSES),
+        whole=True,
+    ),
+}
+
+
+def _polar(radius: np.ndarray | float, angle: np.ndarray) -> np.ndarray:
+    return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
+
+
+def _blobs(y: np.ndarray, classes: int, rng: Rng) -> np.ndarray:
+    return _polar(0.9 + 0.1 * classes, np.pi + 0.5 - 2 * np.pi * y / classes)
+
+
+def _moons(y: np.ndarray, classes: int, rng: Rng) -> np.ndarray:
+    arc = _polar(1.0, rng.uniform(0, np.pi, len(y)))
+    return np.where(y[:, None] == 0, arc, (1, 0.5) - arc)
+
+
+def _circles(y: np.ndarray, classes: int, rng: Rng) -> np.ndarray:
+    return _polar(0.6 + 0.9 * y, rng.uniform(0, 2 * np.pi, len(y)))
+
+
+def _xor(y: np.ndarray, classes: int, rng: Rng) -> np.ndarray:
+    side = np.where(np.arange(len(y)) // 2 % 2, 1.0, -1.0)
+    return np.column_stack([side, np.where(y == 1, -side, side)])
+
+
+def _spirals(y: np.ndarray, classes: int, rng: Rng) -> np.ndarray:
+    along = np.sqrt(rng.uniform(0.02, 1, len(y)))
+    return _polar(2 * along, (6 * along + 2 * y) * np.pi / classes)
+
+
+def _checkerboard(y: np.ndarray, classes: int, rng: Rng) -> np.ndarray:
+    row, half_column, across, up = rng.random((len(y), 4)).T
+    row = np.floor(4 * row)
+    column = 2 * np.floor(2 * half_column) + (row + y) % 2
+    return np.column_stack([column + across, row + up]) - 2
+
+
+def _wave(y: np.ndarray, classes: int, rng: Rng) -> np.ndarray:
+    x = rng.uniform(-3, 3, len(y))
+    return np.column_stack([x, np.sin(1.5 * x) + 0.4 * x])
+
+
+@dataclass(frozen=True)
+class Generator:
+    title: str
+    shape: Callable[[np.ndarray, int, Rng], np.ndarray]
+    count: int
+    noise: float
+    classes: int | None = None  # None: always two
+    regression: bool = False  # the second coordinate is the target
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        return tuple(name for name in OPTIONS if getattr(self, name) is not None)
+
+
+GENERATORS = {
+    "blobs": Generator("Blobs", _blobs, 60, 0.4, classes=2),
+    "moons": Generator("Two moons", _moons, 100, 0.2),
+    "circles": Generator("Circles", _circles, 120, 0.12, classes=2),
+    "xor": Generator("XOR", _xor, 100, 0.35),
+    "spirals": Generator("Spirals", _spirals, 200, 0.06, classes=2),
+    "checkerboard": Generator("Checkerboard", _checkerboard, 300, 0.0),
+    "wave": Generator("Wave (regression)", _wave, 30, 0.25, regression=True),
+}
+
+
+def generate(name: str, seed: int, given: Mapping[str, Any]) -> Points:
+    generator = GENERATORS[name]
+    options: dict[str, Any] = {
+        key: OPTIONS[key].parse(key, given.get(key, getattr(generator, key)))
+        for key in generator.options
+    }
+    source = Source(name, **options)
+    # Separate streams, so that raising the count keeps the points already there.
+    shape_rng, noise_rng = np.random.default_rng(int(SEED.parse("seed", seed))).spawn(2)
+    ids, classes = np.arange(options["count"]), source.classes or 2
+    clean = generator.shape(ids % classes, classes, shape_rng)
+    noisy = clean + options["noise"] * noise_rng.standard_normal(clean.shape)
+    if generator.regression:
+        return Points(clean[:, :1], noisy[:, 1], (), ids, source=source)
+    labels = tuple(ascii_uppercase[:classes])
+    return Points(noisy, ids % classes, labels, ids, source=source)

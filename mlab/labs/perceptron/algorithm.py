@@ -1,0 +1,177 @@
+"""The perceptron on the user's points, and when it stops."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from mlab.core.edits import Offer, Set
+from mlab.core.lab import Ending, Moment, Phase
+from mlab.core.points import Points, Scaling
+from mlab.core.view import View
+from mlab.core.words import count
+from mlab.labs.perceptron.params import Params
+from mlab.ml import perceptron
+from mlab.ml.kernels import linear_field
+from mlab.ml.perceptron import Perceptron
+from mlab.ml.separability import separate, shortest_separator
+
+
+@dataclass(frozen=True)
+class Proof:
+    """The constants of the mistake bound, in padded coordinates."""
+
+    radius: float  # R: the longest point
+    best: np.ndarray | None  # w*: a unit separator, if there is one
+    margin: float  # γ: its least y (w*·x)
+    overlap: np.ndarray  # otherwise, weights with Σ λ y x = 0
+
+    @property
+    def bound(self) -> float:
+        ratio = self.radius / self.margin if self.margin else math.inf
+        return ratio * ratio
+
+
+@dataclass
+class State:
+    learner: Perceptron
+    classes: tuple[int, int]  # negative, positive
+    rows: np.ndarray  # of the data
+    scaling: Scaling
+    proof: Proof
+    from_zero: bool
+
+
+Now = Moment[State, Params]
+
+
+def step(s: State, data: Points, p: Params) -> Iterator[Phase]:
+    yield from perceptron.step(s.learner)
+
+
+def chosen_classes(data: Points, p: Params) -> list[int]:
+    if p.pair is None or len(data.present) <= 2:
+        return data.present
+    wanted = [*p.pair, *map(str, p.pair)]
+    return [index for index in data.present if data.classes[index] in wanted]
+
+
+def needs(data: Points, p: Params) -> Ending | None:
+    if not len(data):
+        return Ending("needs-data", "Add points of two classes to begin.")
+    if len(data.present) < 2:
+        return Ending("needs-data", "A line parts two classes. Add a second.")
+    if len(chosen_classes(data, p)) == 2:
+        return None
+    offers = tuple(
+        Offer(
+            " and ".join(map(data.class_name, pair)),
+            Set({"pair": [data.classes[index] for index in pair]}),
+        )
+        for pair in combinations(data.present, 2)
+    )
+    names = ", ".join(str(data.classes[index]) for index in data.present)
+    message = f"A perceptron parts two classes. Choose a pair from {names}."
+    return Ending("needs-data", message, offers)
+
+
+def start(data: Points, p: Params, rng: np.random.Generator) -> State:
+    negative, positive = chosen_classes(data, p)
+    rows, y = data.signs(negative, positive)
+    scaling = data.scaling(p.standardize)
+    z = scaling.forward(data.x[rows])
+    w = [p.start_w1, p.start_w2][: data.inputs] + [p.start_b] * p.bias
+    learner = perceptron.begin(perceptron.pad(z) if p.bias else z, y, np.array(w))
+    learner.rate, learner.worst_first = p.rate, p.order == "worst"
+    if p.order == "shuffled":
+        learner.shuffler, learner.order = rng, rng.permutation(len(y))
+    proof = _proof(z, learner, p.bias)
+    return State(learner, (negative, positive), rows, scaling, proof, not any(w))
+
+
+def _proof(z: np.ndarray, learner: Perceptron, bias: bool) -> Proof:
+    signed = learner.y[:, None] * learner.x
+    radius = float(np.linalg.norm(signed, axis=1).max())
+    found = separate(z, learner.y, bias)
+    if found.normal is None:
+        return Proof(radius, None, 0.0, found.weights)
+    # Any separator gives a valid bound, and the shortest gives the best.
+    # Far from the origin rounding can hide the shortest.
+    known = (found.normal, shortest_separator(signed).normal)
+    units = [u / math.hypot(*u) for u in known if u is not None]
+    best = max(units, key=lambda u: (signed @ u).min())
+    return Proof(radius, best, max(float((signed @ best).min()), 0), found.weights)
+
+
+def ending(s: State, data: Points, p: Params) -> Ending | None:
+    learner = s.learner
+    if learner.margins.min() > 0:
+        mistakes = count(learner.mistakes, "mistake")
+        return Ending("converged", f"Every point is on its own side, after {mistakes}.")
+    if learner.cycle:
+        cause = obstacle(s, p) or "Rounding swallows the updates at this scale."
+        message = (
+            f"The weights are back where they were {count(learner.cycle, 'update')} ago, "
+            f"so they will cycle for ever. {cause}"
+        )
+        return Ending("stopped", message)
+    return None
+
+
+def obstacle(s: State, p: Params) -> str:
+    """Why the run can never converge, if it cannot."""
+    if s.proof.best is not None:
+        return ""
+    if not s.learner.x.any(axis=1).all():
+        return "Without a bias, a point at the origin is always wrong."
+    through = "" if p.bias else " through the origin"
+    return f"These points are not separable by any line{through}."
+
+
+def budget(s: State) -> int:
+    return 1_000 if s.proof.best is None else 100_000
+
+
+def measure(s: State) -> tuple[float, ...]:
+    """w·w* and ‖w‖ at rate 1, and how many points are wrong."""
+    learner = s.learner
+    w = learner.w / learner.rate
+    along = math.nan if s.proof.best is None else float(w @ s.proof.best)
+    return along, math.hypot(*w), np.count_nonzero(learner.margins <= 0)
+
+
+def split(s: State, padded: np.ndarray) -> tuple[np.ndarray, float]:
+    """Padded weights as w and b."""
+    inputs = len(s.scaling.scale)
+    return padded[:inputs], float(padded[inputs:].sum())
+
+
+RESULTS = ("w", "b", "mistakes", "bound", "accuracy", "epochs")
+
+
+def results(m: Now) -> dict[str, Any]:
+    s, learner = m.state, m.state.learner
+    w, b = s.scaling.line(*split(s, learner.w))
+    return {
+        "w": w,
+        "b": b,
+        "mistakes": learner.mistakes,
+        "bound": s.proof.bound if s.from_zero else None,
+        "accuracy": float((learner.margins > 0).mean()),
+        # A converged run takes one more epoch to find nothing wrong.
+        "epochs": learner.epoch + (m.status == "converged" and learner.mistakes > 0),
+    }
+
+
+def predict(m: Now, x: np.ndarray) -> np.ndarray:
+    w, b = split(m.state, m.state.learner.w)
+    negative, positive = m.state.classes
+    return np.where(m.state.scaling.forward(x) @ w + b > 0, positive, negative)
+
+
+def field(m: Now, view: View) -> np.ndarray:
+    axes = m.state.scaling.axes(view.xs, view.ys)
+    return linear_field(*split(m.state, m.state.learner.w), axes, view.height, m.device)

@@ -1,0 +1,119 @@
+"""The perceptron's side plots, formulas and numbers per point."""
+
+import numpy as np
+
+from mlab.core.figure import Arrow, Curves, Details, Formula, Layer, Level, Note, Plot
+from mlab.core.figure import class_colour as colour_of
+from mlab.core.words import num, vector
+from mlab.labs.perceptron.algorithm import Now, measure, split
+
+
+def details(m: Now) -> Details:
+    s, learner = m.state, m.state.learner
+    rows = m.trace.until(m.iteration, measure(s))
+    plots = [_addition(m), _wrong(rows)]
+    if s.from_zero and s.proof.margin:
+        plots.insert(1, _squeeze(m, rows))
+    margins = np.full(len(m.data), np.nan)
+    margins[s.rows] = learner.margins
+    captions = np.select(
+        [margins > 0, margins == 0, margins < 0],
+        ["On its own side", "On the boundary: a mistake", "On the wrong side"],
+        "Not in the pair",
+    )
+    return Details(tuple(plots), _formulas(m), captions, (("y·score", margins),))
+
+
+def _change(m: Now) -> np.ndarray:
+    assert m.phase is not None
+    learner, i = m.state.learner, m.phase["point"]
+    return learner.rate * learner.y[i] * learner.x[i]
+
+
+def _formulas(m: Now) -> tuple[Formula, ...]:
+    p, proof = m.params, m.state.proof
+    rate = "" if p.rate == 1 else r"\eta \,"
+    weights, point = ("(w, b)", "(x, 1)") if p.bias else ("w", "x")
+    rule = rf"{weights} \leftarrow {weights} + {rate} y \, {point}"
+    if m.phase is None:
+        update = f"Now {vector(m.state.learner.w)}"
+    else:
+        before, change = m.phase["before"], _change(m)
+        update = f"{vector(before)} + {vector(change)} = {vector(before + change)}"
+    if not m.state.from_zero:
+        return (Formula(rule, update),)
+    bound = f"= {num(proof.radius)}² / {num(proof.margin)}² = {num(proof.bound, 4)}"
+    return Formula(rule, update), Formula(
+        r"M \leq R^2 / \gamma^2", bound if proof.margin else "No bound: there is no γ > 0."
+    )
+
+
+def _addition(m: Now) -> Plot:
+    """The last update, head to tail."""
+    s = m.state
+    origin = np.zeros(2)
+    layers: list[Layer] = [Level(0, i, colour="muted", opacity=0.35) for i in (0, 1)]
+    lifted = m.data.inputs == 1
+    flat = (lambda v: np.append(v, 0)[:2]) if lifted else (lambda v: split(s, v)[0])
+    if m.phase is None:
+        before = after = flat(s.learner.w)
+        layers.append(Arrow(origin, before, "w", width=2))
+    else:
+        before = flat(m.phase["before"])
+        after = before + flat(_change(m))
+        done = m.phase.name == "update"
+        positive = s.learner.y[m.phase["point"]] > 0
+        colour = colour_of(s.classes[int(positive)])
+        layers += [
+            Arrow(origin, before, "old w" if done else "w", colour="muted", width=1.6),
+            Arrow(before, after, "+x" if positive else "−x", colour=colour, width=2),
+        ]
+        if done:
+            layers.append(Arrow(origin, after, "new w", width=2))
+    corners = np.array([origin, before, after])
+    if not corners.any():
+        layers.append(Note(origin, "w = 0"))
+    pad = 0.16 * np.ptp(corners, axis=0).max() or 1.0
+    (x0, y0), (x1, y1) = corners.min(axis=0) - pad, corners.max(axis=0) + pad
+    subtitle = "adds vectors"
+    return Plot("An update", subtitle, tuple(layers), (x0, x1), (y0, y1), {}, {}, True)
+
+
+def _squeeze(m: Now, rows: np.ndarray) -> Plot:
+    """‖w‖ lies between Mγ and R√M, and those two must meet."""
+    proof = m.state.proof
+    steps, along, length, _ = rows.T
+    # Show the meeting when the run so far would still be visible beside it.
+    meets = proof.bound <= 15 * max(steps[-1], 4)
+    end = 1.1 * proof.bound if meets else 1.3 * max(steps[-1], 4)
+    grid = end * np.linspace(0, 1, 60) ** 2
+    curves = [
+        ("R√M", grid, proof.radius * np.sqrt(grid), "bad", True),
+        ("‖w‖", steps, length, "primal", False),
+        ("w·w*", steps, along, "dual", False),
+        ("Mγ", grid, proof.margin * grid, "good", True),
+    ]
+    layers: list[Layer] = [
+        Curves(
+            (np.column_stack([x, y]),),
+            colour=colour,
+            dashed=bounding,
+            width=1.2 if bounding else 2,
+            label=label,
+        )
+        for label, x, y, colour, bounding in curves
+    ]
+    if meets:
+        layers.append(Level(proof.bound, 0, colour="muted"))
+    ylim = (0, 1.05 * proof.radius * end**0.5)
+    subtitle = f"{m.iteration:,} of at most {num(np.floor(proof.bound + 1e-9))}"
+    return Plot("Mistakes M", subtitle, tuple(layers), (0, end), ylim, whole_x=True)
+
+
+def _wrong(rows: np.ndarray) -> Plot:
+    steps, wrong = rows[:, 0], rows[:, -1]
+    curve = Curves((np.column_stack([steps, wrong]),), colour="bad", width=1.6)
+    top = max(wrong.max(), 1)
+    ticks = {float(n): f"{n:,}" for n in (0, int(top) // 2, int(top))}
+    xlim, ylim = (0, max(steps[-1], 4)), (0, 1.05 * top)
+    return Plot("Points wrong", "by update", (curve,), xlim, ylim, None, ticks, whole_x=True)

@@ -1,0 +1,23 @@
+from mlab.core.lab import Lab
+from mlab.labs.perceptron import algorithm, checks, details, figure
+from mlab.ml import perceptron
+
+LAB = Lab(
+    needs=algorithm.needs,
+    start=algorithm.start,
+    step=algorithm.step,
+    ending=algorithm.ending,
+    budget=algorithm.budget,
+    measure=algorithm.measure,
+    epoch=lambda state: state.learner.epoch,
+    result_names=algorithm.RESULTS,
+    results=algorithm.results,
+    predict=algorithm.predict,
+    field=algorithm.field,
+    checks=checks.checks,
+    narrate=figure.narrate,
+    picture=figure.picture,
+    details=details.details,
+    home=figure.home,
+    code=(perceptron.step, algorithm.step),
+)

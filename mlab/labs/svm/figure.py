@@ -1,0 +1,238 @@
+"""The SVM's canvas, and the sentence under it."""
+
+import numpy as np
+
+from mlab.core.figure import (
+    Area,
+    Curves,
+    Dots,
+    Layer,
+    Level,
+    Note,
+    Picture,
+    Regions,
+    Rings,
+    Scores,
+    Segments,
+    class_colour,
+)
+from mlab.core.points import Points
+from mlab.core.view import Home, View
+from mlab.core.words import count, num, percent
+from mlab.labs.svm import algorithm, rivals
+from mlab.labs.svm.algorithm import Duel, Now
+from mlab.labs.svm.checks import kkt_cases
+from mlab.labs.svm.params import Params, is_a_line
+from mlab.ml.geometry import contours, hull, line_across, shortest_link
+from mlab.ml.svm.subgradient import Descent
+
+_LEVELS = (-1.0, 0.0, 1.0)
+
+
+def home(data: Points, p: Params) -> Home:
+    if data.inputs == 2:
+        return Home(data.plane, data.scaling(p.standardize).scale)
+    return Home(np.concatenate([data.plane + (0, 2), data.plane - (0, 2)]), None)
+
+
+def picture(m: Now, view: View) -> Picture:
+    data, p, duels = m.data, m.params, m.state.duels
+    if m.status == "infeasible":
+        return Picture((*_obstacle(m), Dots.of(data)), data.plane)
+    layers: list[Layer]
+    if len(duels) > 1:
+        layers = [Regions.of(algorithm.field(m, view), view)]
+    else:
+        layers = _street(m, duels[0], view)
+    lined = is_a_line(p, data)
+    if lined and p.hulls:
+        layers += _hulls(m, duels[0])
+    if lined and p.perceptron:
+        layers += rivals.perceptron_line(m, view)
+    layers += [*_support_vectors(m), *_at_work(m), Dots.of(data)]
+    if lined and p.own_line:
+        layers += rivals.own_line(m, view)
+    names = (data.names[0], "score f(x)") if data.inputs == 1 else None
+    return Picture(tuple(layers), data.plane, _readout(m), names)
+
+
+def _readout(m: Now) -> tuple[tuple[str, str], ...]:
+    results, machine = m.results, m.state.duels[0].machine
+    readout = [(percent(results["accuracy"]), "correct")]
+    if not m.params.descends:
+        number, noun = count(results["support_vectors"], "support vector").split(" ", 1)
+        readout.append((number, noun))
+    if is_a_line(m.params, m.data) and machine.norm_squared > 0:
+        readout.append((num(machine.norm_squared**-0.5), "margin"))
+    return tuple(readout)
+
+
+def _street(m: Now, duel: Duel, view: View) -> list[Layer]:
+    """The score's colours, the boundary, and the margins at −1 and +1."""
+    machine = duel.machine
+    scores = algorithm.score_field(m, machine, view)
+    layers: list[Layer] = [Scores.of(scores, view, duel.classes)]
+    negative, positive = map(class_colour, duel.classes)
+    if m.data.inputs == 1:
+        graph = np.column_stack([view.xs, scores[0]])
+        return [
+            *layers,
+            Level(-1, colour=negative, dashed=True),
+            Level(1, colour=positive, dashed=True, label="f = ±1"),
+            Level(0, colour="muted"),
+            Curves((graph,), width=2.2, label="Score"),
+        ]
+    if m.params.kernel == "linear":
+        w, b = algorithm.line(m.state, machine)
+        low, zero, high = (tuple(line_across(w, b - f, view)) for f in _LEVELS)
+        layers += _slack(m, duel) + _latest_iterate(m, duel, view)
+    else:
+        low, zero, high = contours(scores, view, _LEVELS)
+    return [
+        *layers,
+        Curves(low, colour=negative, width=1.3, dashed=True),
+        Curves(high, colour=positive, width=1.3, dashed=True, label="f = ±1"),
+        Curves(zero, width=2.2),
+    ]
+
+
+def _slack(m: Now, duel: Duel) -> list[Layer]:
+    """From each point that falls short, straight to its own margin."""
+    machine, scaling = duel.machine, m.state.scaling
+    slack = 1 - machine.margins
+    short = slack > 1e-6
+    if not (machine.norm_squared > 0 and short.any()):
+        return []
+    z = machine.space.x[short]
+    reach = (slack * machine.y)[short, None] * machine.weights / machine.norm_squared
+    ends = scaling.back(np.stack([z, z + reach], axis=1))
+    return [Segments(ends, colour="bad", opacity=0.55, label="Slack")]
+
+
+def _latest_iterate(m: Now, duel: Duel, view: View) -> list[Layer]:
+    machine = duel.machine
+    if not isinstance(machine, Descent):
+        return []
+    ends = line_across(*algorithm.line(m.state, machine, machine.now), view)
+    return [Segments(ends, colour="primal", width=1.6, label="Latest iterate")]
+
+
+def _hull_areas(data: Points, duel: Duel) -> list[Layer]:
+    return [
+        Area(hull(data.x[data.y == index]), colour=class_colour(index), width=1.2)
+        for index in duel.classes
+    ]
+
+
+def _hulls(m: Now, duel: Duel) -> list[Layer]:
+    z, y = duel.machine.space.x, duel.machine.y
+    layers = _hull_areas(m.data, duel)
+    if duel.machine.space.overlap(y) is None:
+        link = shortest_link(hull(z[y < 0]), hull(z[y > 0]))
+        label = f"Gap {num(float(np.hypot(*(link[1] - link[0]))))}"
+        ends = m.state.scaling.back(link[None])
+        layers.append(Segments(ends, colour="good", width=2.4, label=label))
+    return layers
+
+
+def _obstacle(m: Now) -> list[Layer]:
+    """The points that rule out a hard margin, and where the hulls meet."""
+    duel = next(duel for duel in m.state.duels if duel.overlap is not None)
+    assert duel.overlap is not None
+    places = m.data.plane[duel.rows]
+    culprits = Rings(
+        places[duel.overlap > 0], colour="bad", width=1.8, label="These cannot be parted"
+    )
+    if m.params.kernel != "linear" or m.data.inputs == 1:
+        return [culprits]
+    meeting = np.average(places, axis=0, weights=duel.overlap)
+    return [
+        *_hull_areas(m.data, duel),
+        culprits,
+        Rings(meeting[None], size=8, fill=1, colour="bad"),
+        Note(meeting, "in both hulls", "bad"),
+    ]
+
+
+def _support_vectors(m: Now) -> list[Layer]:
+    """A ring's area grows with α, and its style gives the KKT case."""
+    if m.params.descends:
+        return []
+    alpha, case = np.zeros(len(m.data)), np.zeros(len(m.data), int)
+    for duel in m.state.duels:
+        alpha[duel.rows] = np.maximum(alpha[duel.rows], duel.machine.alpha)
+        case[duel.rows] = np.maximum(case[duel.rows], kkt_cases(duel.machine))
+    size = 16 + 9 * np.sqrt(alpha / (alpha.max() or 1))
+    free, capped = case == 1, case == 2
+    hard = np.isinf(m.params.C)
+    return [
+        Rings(
+            m.data.plane[capped],
+            size[capped],
+            colour="muted",
+            fill=0.16,
+            label="α = C" if capped.any() else "",
+        ),
+        Rings(
+            m.data.plane[free],
+            size[free],
+            width=1.6,
+            label="Support vector: α > 0" if hard else "0 < α < C",
+        ),
+    ]
+
+
+def _at_work(m: Now) -> list[Layer]:
+    if m.phase is None or m.status == "converged":
+        return []
+    rows = m.state.duels[m.state.turn].rows[np.asarray(m.phase["points"], int)]
+    places = m.data.plane[rows]
+    if m.params.descends:
+        return [Rings(places, 18, colour="primal", opacity=0.7, label="Pulling")]
+    marks: list[Layer] = [
+        Rings(places, 33, colour="primal", width=2, fill=0.14, label="This step")
+    ]
+    if m.phase.name in ("choose", "move"):
+        marks.append(Segments(places[None], colour="primal", width=1.4, dashed=True))
+    return marks
+
+
+def narrate(m: Now) -> str:
+    phase = m.phase
+    if phase is None:
+        if m.params.descends:
+            return "Subgradient descent starts from w = 0 and b = 0."
+        if any(duel.machine.alpha.any() for duel in m.state.duels):
+            return "The problem has changed. The solver goes on from its last α."
+        return "Every α starts at 0, so there is no boundary yet."
+    duel = m.state.duels[m.state.turn]
+    who = " against ".join(map(m.data.class_name, duel.classes))
+    return (f"{who}: " if len(m.state.duels) > 1 else "") + _deed(m, duel)
+
+
+def _deed(m: Now, duel: Duel) -> str:
+    phase, machine = m.phase, duel.machine
+    assert phase is not None
+    points = count(len(phase["points"]), "point")
+    match phase.name:
+        case "choose":
+            return (
+                f"The marked pair breaks the KKT conditions by {num(phase['gap'])}, "
+                "and promises the most gain."
+            )
+        case "move":
+            limit = "a bound stopped it" if phase["wall"] else "the dual peaked"
+            return f"The pair's α each changed by {num(phase['by'])}, where {limit}."
+        case "free":
+            return f"Pairs alone can crawl, so take all {points} with 0 < α < C at once."
+        case "newton":
+            return f"One Newton step solved for the α of {points} together."
+        case "pull":
+            return f"The subgradient comes from the {points} with y·f < 1."
+    assert isinstance(machine, Descent)
+    now, before = machine.now.objective, phase["before"]
+    way = "rose" if now > before else "fell"
+    return (
+        f"The objective {way} from {num(before, 4)} to {num(now, 4)}. "
+        f"The best so far is {num(machine.best.objective, 4)}."
+    )

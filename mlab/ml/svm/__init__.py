@@ -1,0 +1,1 @@
+"""The two-class support vector machine and its two solvers."""

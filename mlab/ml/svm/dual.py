@@ -1,0 +1,178 @@
+"""The dual solver: sequential minimal optimisation (SMO).
+
+Maximise Σαᵢ − ½‖w‖², where w = Σ αᵢyᵢ φ(xᵢ),
+subject to 0 ≤ αᵢ ≤ C and Σ αᵢyᵢ = 0.
+
+Write βᵢ = αᵢyᵢ. The dual's slope along βᵢ is the
+residual yᵢ − w·φ(xᵢ). So moving weight from a point with
+a low residual to one with a high residual is progress.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlab.core.lab import LastPhase, Phase
+from mlab.ml.svm.machine import Machine, Verdict
+from mlab.ml.svm.spaces import Space
+
+TOLERANCE = 1e-8  # on y·f(x)
+COARSE_TOLERANCE = 1e-3  # libsvm's: used when pairs are all we have
+MOST_FREE = 2_000  # more are too many to solve for at once
+PAIRS_PER_NEWTON = 10
+
+
+@dataclass
+class Dual(Machine):
+    # How far each βᵢ may rise and fall. Keeping both lets
+    # a tiny step away from a large C survive rounding.
+    up: np.ndarray
+    down: np.ndarray
+    rounding: float = 0.0  # the most error that a score may hold
+    pairs: int = 0  # since the last Newton step
+    pairs_due: int = PAIRS_PER_NEWTON
+
+    def step(self) -> Iterator[Phase]:
+        if self.newton_is_due():
+            free = self.free
+            yield Phase("free", points=free)
+
+            self.solve_free_points()
+            self.survey()
+            yield LastPhase("newton", points=free)
+            return
+
+        # i most wants to rise; j, by falling, gains the most.
+        i = self.rising
+        gap = self.highest - self.may_fall  # (n,) the slopes
+        curvature = self.space.distances(i)  # ‖φᵢ − φⱼ‖²
+        gain = gap / np.sqrt(curvature + 1e-250)
+        j = int((gain * (gap > self.tolerance / 2)).argmax())
+        yield Phase("choose", points=(i, j), gap=gap[j])
+
+        # Along this pair the dual is a parabola. Go to its
+        # peak, or to the wall of the box if that comes first.
+        wall = min(self.up[i], self.down[j])
+        t = min(wall, gap[j] / (curvature[j] + 1e-250))
+        self.shift_beta(np.array([i, j]), np.array([t, -t]))
+        self.move_to(self.weights + t * self.space.difference(i, j))
+        self.pairs += 1
+        self.survey()
+        yield LastPhase("move", points=(i, j), by=t, wall=t == wall)
+
+    def survey(self) -> None:
+        """At the optimum, no residual that may rise is above
+        one that may fall: these are the KKT conditions."""
+        residual = self.y - self.scores
+        can_rise, can_fall = self.up > 0, self.down > 0
+        may_rise = np.where(can_rise, residual, -np.inf)
+        self.may_fall = np.where(can_fall, residual, 1e30)
+        self.rising = int(may_rise.argmax())
+        self.highest = float(may_rise[self.rising])
+        self.lowest = float(self.may_fall.min())
+        (self.free,) = (can_rise & can_fall).nonzero()  # 0 < α < C
+
+    @property
+    def b(self) -> float:
+        """A free point lies on the margin, which fixes b.
+        With none, a whole interval is optimal: take its middle."""
+        if len(self.free):
+            return float(self.may_fall[self.free].mean())
+        return (self.highest + self.lowest) / 2 if self.C else 0.0
+
+    def solve_free_points(self) -> None:
+        """Put every free point on its margin at once, by Newton's
+        method. Pairs alone crawl when C is large or the columns
+        are unscaled. An α that meets a wall drops out."""
+        free, weights = self.free, self.weights
+        face, spent = self.space.face(free), self.space.face_cost(len(free))
+        residual = (self.y - self.scores)[free]
+        while len(free) > 1 and spent < 60_000:
+            residual = residual - residual.mean()  # b takes the mean
+            way = face.direction(residual, self.tolerance / 4)
+            spent += face.step_cost
+            room = np.where(way.beta > 0, self.up[free], self.down[free])
+            t = min(way.reach, (room / (abs(way.beta) + 1e-200)).min())
+            if t == np.inf or not way.beta @ residual > 0:
+                break  # nothing is left but rounding
+            self.shift_beta(free, t * way.beta)
+            weights = weights + t * way.weights
+            if t == way.reach:
+                break
+            stays = (self.up[free] > 0) & (self.down[free] > 0)
+            free, residual = free[stays], (residual - t * way.scores)[stays]
+            face.keep(stays)
+        self.move_to(weights)
+        self.pairs = 0
+        self.pairs_due = max(PAIRS_PER_NEWTON, self.worth_in_pairs(spent))
+
+    def newton_is_due(self) -> bool:
+        free = len(self.free)
+        return (
+            self.pairs >= self.pairs_due
+            and 1 < free <= MOST_FREE
+            and self.pairs >= self.worth_in_pairs(self.space.face_cost(free))
+        )
+
+    def worth_in_pairs(self, microseconds: float) -> int:
+        """Newton steps may take about three times what pairs do."""
+        return int(microseconds / 3 / (40 + len(self.y) / 60))
+
+    def shift_beta(self, points: np.ndarray, by: np.ndarray) -> None:
+        up, down = self.up[points] - by, self.down[points] + by
+        crumb = 1e-13 * np.abs(by)
+        at_top, at_bottom = up <= crumb, down <= crumb
+        up[at_top], down[at_top] = 0, self.C
+        up[at_bottom], down[at_bottom] = self.C, 0
+        self.up[points], self.down[points] = up, down
+
+    def move_to(self, weights: np.ndarray) -> None:
+        self.scores = self.space.rescore(weights, self.weights, self.scores)
+        self.weights = weights
+        self.rounding = max(self.rounding, self.space.rounding(weights))
+
+    @property
+    def tolerance(self) -> float:
+        if len(self.free) > MOST_FREE:
+            return COARSE_TOLERANCE
+        return max(TOLERANCE, 8 * self.rounding)
+
+    @property
+    def verdict(self) -> Verdict:
+        if not self.rounding < COARSE_TOLERANCE:
+            return "imprecise"
+        solved = self.highest - self.lowest <= self.tolerance
+        return "optimal" if solved else "running"
+
+    @property
+    def alpha(self) -> np.ndarray:
+        return np.minimum(np.where(self.y > 0, self.down, self.up), self.C)
+
+    @property
+    def dual(self) -> float:
+        return float(self.alpha.sum()) - self.norm_squared / 2
+
+
+def begin(
+    space: Space,
+    y: np.ndarray,
+    C: float,
+    alpha: np.ndarray,
+    scores: np.ndarray | None = None,
+    rounding: float = 0.0,
+) -> Dual:
+    """Start from a feasible α, whose scores may be known."""
+    weights = space.combine(alpha * y)
+    solver = Dual(
+        space,
+        y,
+        C,
+        weights,
+        space.scores(weights) if scores is None else scores,
+        up=np.where(y > 0, C - alpha, alpha),
+        down=np.where(y > 0, alpha, C - alpha),
+        rounding=max(rounding, space.rounding(weights)),
+    )
+    solver.survey()
+    return solver

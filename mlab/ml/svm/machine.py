@@ -1,0 +1,76 @@
+"""What both solvers share: the problem, and a candidate solution to it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from mlab.core.lab import Phase
+from mlab.ml.svm.spaces import Space
+
+Verdict = Literal["running", "optimal", "imprecise"]
+
+
+@dataclass
+class Machine:
+    """Minimise ½‖w‖² + C Σ max(0, 1 − yᵢ f(xᵢ)), where f(x) = w·φ(x) + b."""
+
+    space: Space
+    y: np.ndarray  # (n,) −1 or +1
+    C: float  # ∞ is the hard margin
+    weights: np.ndarray  # stands for w
+    scores: np.ndarray  # (n,) w·φ(xᵢ), without b
+
+    def step(self) -> Iterator[Phase]:
+        raise NotImplementedError
+
+    @property
+    def verdict(self) -> Verdict:
+        raise NotImplementedError
+
+    @property
+    def alpha(self) -> np.ndarray:
+        """(n,) dual weights, always feasible."""
+        raise NotImplementedError
+
+    @property
+    def b(self) -> float:
+        raise NotImplementedError
+
+    @property
+    def dual(self) -> float:
+        raise NotImplementedError
+
+    @property
+    def norm_squared(self) -> float:
+        return self.space.square(self.weights, self.scores)
+
+    @property
+    def margins(self) -> np.ndarray:
+        """yᵢ f(xᵢ)"""
+        return self.y * (self.scores + self.b)
+
+    @property
+    def primal(self) -> float:
+        if self.C < np.inf:
+            return self.norm_squared / 2 + self.C * hinge(self.margins)
+        # A hard margin allows no slack. If w separates, scale it until it needs none.
+        gap = float(self.scores[self.y > 0].min() - self.scores[self.y < 0].max())
+        return 2 * self.norm_squared / gap / gap if gap > 0 else np.inf
+
+
+def hinge(margins: np.ndarray) -> float:
+    return float(np.maximum(0, 1 - margins).sum())
+
+
+def balanced(alpha: np.ndarray, y: np.ndarray, C: float) -> np.ndarray:
+    """α in the box with Σαy = 0, changing as few entries as it can."""
+    alpha = alpha.clip(0, C)
+    excess = alpha @ y
+    heavy = np.flatnonzero((y * excess > 0) & (alpha > 0))
+    heavy = heavy[np.argsort(alpha[heavy], kind="stable")]
+    taken_before = np.cumsum(alpha[heavy]) - alpha[heavy]
+    alpha[heavy] -= (abs(excess) - taken_before).clip(0, alpha[heavy])
+    alpha[alpha < 1e-13 * abs(excess)] = 0  # crumbs are not support vectors
+    return alpha
