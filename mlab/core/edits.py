@@ -147,8 +147,11 @@ class Remove(_PointEdit):
 
 
 class Clear(_PointEdit):
+    def apply(self, problem: Problem) -> Problem:
+        return replace(super().apply(problem), scene=None)
+
     def changes(self, data: Points) -> dict[str, Any]:
-        return _kept(data, np.zeros(len(data), bool))
+        return _kept(data, np.zeros(len(data), bool)) | {"source": None}
 
 
 class Duplicate(_PointEdit):

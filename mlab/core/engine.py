@@ -81,6 +81,11 @@ class Engine:
         return self._timeline.history.first, self._timeline.history.end
 
     @property
+    def previous(self) -> int:
+        """The start of a half-finished iteration, or else the iteration before."""
+        return max(self.reach[0], self.iteration - (not self._timeline.mid_iteration))
+
+    @property
     def budget(self) -> int:
         return self._timeline.budget
 
@@ -140,10 +145,9 @@ class Engine:
         self._timeline.rewind_towards(target)
         return self._advance(lambda: self.iteration >= target, seconds)
 
-    def back(self) -> Self:
-        """To the start of a half-finished iteration, or else to the one before."""
-        whole = not self._timeline.mid_iteration
-        return self.seek(max(self.reach[0], self.iteration - whole))
+    def recover(self) -> Self:
+        """After an error in mid-step, rebuild the last whole iteration."""
+        return self.seek(self.iteration) if self._timeline.mid_iteration else self
 
     def reset(self) -> Self:
         self._timeline = Timeline(self.contract, self.problem)

@@ -97,6 +97,7 @@ class Arrow(Stroke):
     tail: Place
     head: Place
     text: str = ""
+    side: int = 1  # of the text: 1 is to the left of the arrow, −1 to its right
 
 
 @dataclass(frozen=True, eq=False)

@@ -35,10 +35,17 @@ class Spec:
         """`value` in its plain form, or an InputError."""
         raise NotImplementedError
 
+    @property
+    def wanted(self) -> str:
+        """The valid values, in words."""
+        raise NotImplementedError
 
-def _refuse(name: str, wanted: str, value: Any) -> InputError:
-    shown = value.item() if isinstance(value, np.generic) else value
-    return InputError(f"{name} must be {wanted}, not {reprlib.repr(shown)}.")
+    def limits(self) -> dict[str, Any]:
+        return {"min": None, "max": None, "choices": None}
+
+    def _refuse(self, name: str, value: Any) -> InputError:
+        shown = value.item() if isinstance(value, np.generic) else value
+        return InputError(f"{name} must be {self.wanted}, not {reprlib.repr(shown)}.")
 
 
 def _is_number(value: Any) -> bool:
@@ -66,17 +73,27 @@ class Number(Spec):
             return math.inf
         valid = _is_number(value) and self.min <= value <= self.max
         if not valid or (self.whole and value != int(value)):
-            kind, form = ("a whole number", ".0f") if self.whole else ("a number", "g")
-            wanted = f"{kind} from {self.min:{form}} to {self.max:{form}}"
-            raise _refuse(name, wanted + (", or inf" if self.infinity else ""), value)
+            raise self._refuse(name, value)
         return int(value) if self.whole else float(value)
+
+    @property
+    def wanted(self) -> str:
+        kind, form = ("a whole number", ".0f") if self.whole else ("a number", "g")
+        or_infinity = ", or inf" if self.infinity else ""
+        return f"{kind} from {self.min:{form}} to {self.max:{form}}{or_infinity}"
+
+    def limits(self) -> dict[str, Any]:
+        top = math.inf if self.infinity else self.max
+        return super().limits() | {"min": self.min, "max": top}
 
 
 @dataclass(frozen=True)
 class Switch(Spec):
+    wanted = "true or false"
+
     def parse(self, name: str, value: Any) -> bool:
         if not isinstance(value, bool | np.bool_):
-            raise _refuse(name, "true or false", value)
+            raise self._refuse(name, value)
         return bool(value)
 
 
@@ -89,10 +106,19 @@ class Choice(Spec):
             raise unknown(name, value, self.choices)
         return str(value)
 
+    @property
+    def wanted(self) -> str:
+        return " or ".join(self.choices)
+
+    def limits(self) -> dict[str, Any]:
+        return super().limits() | {"choices": list(self.choices)}
+
 
 @dataclass(frozen=True)
 class Position(Spec):
     """A place on the canvas, set by dragging its handle. None lets the lab choose."""
+
+    wanted = "a position such as [0.5, 1]"
 
     def parse(self, name: str, value: Any) -> tuple[float, float] | None:
         if value is None:
@@ -101,7 +127,7 @@ class Position(Spec):
         if len(parts) not in (1, 2) or not all(
             _is_number(part) and abs(part) <= MAX_COORDINATE for part in parts
         ):
-            raise _refuse(name, "a position such as [0.5, 1]", value)
+            raise self._refuse(name, value)
         x, y, *_ = (*parts, 0.0)
         return float(x), float(y)
 
@@ -110,13 +136,15 @@ class Position(Spec):
 class ClassPair(Spec):
     """The labels of two of the data's classes, or None."""
 
+    wanted = 'two different labels, such as ["A", "C"]'
+
     def parse(self, name: str, value: Any) -> tuple[Any, ...] | None:
         if value is None:
             return None
         labels = _as_list(value)
         plain = all(isinstance(label, str | Real) for label in labels)
         if not plain or len(labels) != 2 or labels[0] == labels[1]:
-            raise _refuse(name, 'two different labels, such as ["A", "C"]', value)
+            raise self._refuse(name, value)
         return tuple(labels)
 
 

@@ -71,7 +71,9 @@ def load_table(name: str, **chosen: str | int) -> Points:
         raise InputError(f"x and y are both {x}. Choose two different columns.")
     for column in (x, y):
         if column not in numeric_columns(name):
-            raise InputError(f"The column {column} holds text, so it cannot be an axis.")
+            raise InputError(
+                f"The column {column} holds text, so it cannot be an axis."
+            )
     rows = np.column_stack([cells[x], cells[y], cells[label]])
     whole = rows[(rows != _MISSING).all(axis=1)]
     return replace(

@@ -39,7 +39,9 @@ def catalogue() -> dict[str, LabInfo]:
             params = import_module(f"{__name__}.{folder.name}.params").Params
             lesson = (folder / "lesson.md").read_text("utf-8")
             found.append(
-                LabInfo(folder.name, **entry, params=params, scenes=scenes, lesson=lesson)
+                LabInfo(
+                    folder.name, **entry, params=params, scenes=scenes, lesson=lesson
+                )
             )
     return {info.id: info for info in sorted(found, key=lambda info: info.order)}
 

@@ -24,7 +24,9 @@ def vote_field(
 ) -> np.ndarray:
     """(len(ys), len(xs)): the winning class on the grid with axes xs and ys."""
     xs, ys = (np.pad(axis, (0, -len(axis) % _COARSE), mode="edge") for axis in axes)
-    groups = [near.x[near.rows[labels[near.rows] == c]] for c in range(labels.max() + 1)]
+    groups = [
+        near.x[near.rows[labels[near.rows] == c]] for c in range(labels.max() + 1)
+    ]
     trees = [KDTree(group, balanced_tree=False) for group in groups]
     winners = np.full((len(ys) // _COARSE, len(xs) // _COARSE), -1, np.int8)
     for side, split in ((_COARSE, _COARSE // _FINE), (_FINE, _FINE)):
@@ -47,7 +49,9 @@ def vote_field(
                 done = part[whole]
                 rows, distance = rows[whole], distance[whole]
                 kept = (distance <= limit[whole, None]).sum(axis=1).max()
-                inside = (distance + 2 * tiles.radius) * SLACK < distance[:, k - 1, None]
+                inside = (distance + 2 * tiles.radius) * SLACK < distance[
+                    :, k - 1, None
+                ]
                 by_tile[row[done], column[done]] = _pixel_votes(
                     near,
                     labels,

@@ -38,7 +38,9 @@ def _formulas(
         mean = f"= {num(said.sum(), 4)} / {len(said):,} = {num(float(answer), 4)}"
         return (Formula(_MEAN, mean),)
     votes = int((said == answer).sum())
-    winner = Formula(_VOTE, f"= {data.class_name(int(answer))}, with {votes:,} of {len(said):,}")
+    winner = Formula(
+        _VOTE, f"= {data.class_name(int(answer))}, with {votes:,} of {len(said):,}"
+    )
     if data.inputs == 1:
         return (winner,)
     a, b = map(num, gaps)
@@ -53,12 +55,18 @@ def _error_curve(m: Now) -> Plot:
     ks = list(range(1, min(CURVE_REACH, n) + 1))
     errors = s.errors(ks)
     if s.k > ks[-1]:  # reach the chosen k in a few strides
-        further = np.unique(np.linspace(ks[-1], s.k, 6).round().astype(int))[1:].tolist()
+        further = np.unique(np.linspace(ks[-1], s.k, 6).round().astype(int))[
+            1:
+        ].tolist()
         ks, errors = ks + further, np.hstack([errors, s.errors(further)])
     scale = 1 if m.data.regression else 100
     layers: list[Layer] = [Level(s.k, 0, colour="muted", dashed=True)]
     for row, now, name, colour in zip(
-        scale * errors, scale * s.error, ("training", "left out"), ("dual", "primal"), strict=True
+        scale * errors,
+        scale * s.error,
+        ("training", "left out"),
+        ("dual", "primal"),
+        strict=True,
     ):
         layers += [
             Curves((np.column_stack([ks, row]),), colour=colour, width=2, label=name),
@@ -75,7 +83,9 @@ def _votes(m: Now, rows: np.ndarray) -> Plot:
     names = {float(i): str(data.classes[c]) for i, c in enumerate(present)}
     ticks = {float(n): f"{n:,}" for n in (0, *votes)}
     xlim, ylim = (-0.8, len(present) - 0.2), (0, 1.05 * len(rows))
-    return Plot("The vote", "at the query", (Bars(votes, present),), xlim, ylim, names, ticks)
+    return Plot(
+        "The vote", "at the query", (Bars(votes, present),), xlim, ylim, names, ticks
+    )
 
 
 def _targets(m: Now, rows: np.ndarray) -> Plot:

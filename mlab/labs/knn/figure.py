@@ -57,7 +57,9 @@ def _readout(m: Now) -> tuple[tuple[str, str], ...]:
         form, names = percent, {"accuracy": "correct"}
     names["leave_one_out"] = "when left out"
     known = {name: m.results[key] for key, name in names.items()}
-    return tuple((form(value), name) for name, value in known.items() if value is not None)
+    return tuple(
+        (form(value), name) for name, value in known.items() if value is not None
+    )
 
 
 def _cells(m: Now, view: View) -> list[Layer]:

@@ -22,7 +22,9 @@ def checks(m: Now) -> list[Check]:
 def _proof(m: Now) -> list[Check]:
     s, proof = m.state, m.state.proof
     if not s.from_zero:
-        return [t.not_applicable("Needs a start at zero") for t in (ALIGNS, GROWS, BOUND)]
+        return [
+            t.not_applicable("Needs a start at zero") for t in (ALIGNS, GROWS, BOUND)
+        ]
     mistakes = m.iteration  # the engine's count, not the learner's
     along, length, _ = measure(s)
     most = mistakes * proof.radius**2
@@ -33,7 +35,9 @@ def _proof(m: Now) -> list[Check]:
         why = "Needs separable points"
         return [ALIGNS.not_applicable(why), grows, BOUND.not_applicable(why)]
     least = mistakes * proof.margin
-    allowed = _ROUNDING * mistakes * np.abs(s.learner.x).max(axis=0) @ np.abs(proof.best)
+    allowed = (
+        _ROUNDING * mistakes * np.abs(s.learner.x).max(axis=0) @ np.abs(proof.best)
+    )
     return [
         ALIGNS.test(along >= least - allowed, f"{num(along, 4)} ≥ {num(least, 4)}"),
         grows,

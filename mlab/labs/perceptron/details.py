@@ -44,7 +44,8 @@ def _formulas(m: Now) -> tuple[Formula, ...]:
         return (Formula(rule, update),)
     bound = f"= {num(proof.radius)}² / {num(proof.margin)}² = {num(proof.bound, 4)}"
     return Formula(rule, update), Formula(
-        r"M \leq R^2 / \gamma^2", bound if proof.margin else "No bound: there is no γ > 0."
+        r"M \leq R^2 / \gamma^2",
+        bound if proof.margin else "No bound: there is no γ > 0.",
     )
 
 
@@ -116,4 +117,6 @@ def _wrong(rows: np.ndarray) -> Plot:
     top = max(wrong.max(), 1)
     ticks = {float(n): f"{n:,}" for n in (0, int(top) // 2, int(top))}
     xlim, ylim = (0, max(steps[-1], 4)), (0, 1.05 * top)
-    return Plot("Points wrong", "by update", (curve,), xlim, ylim, None, ticks, whole_x=True)
+    return Plot(
+        "Points wrong", "by update", (curve,), xlim, ylim, None, ticks, whole_x=True
+    )

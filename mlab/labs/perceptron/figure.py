@@ -94,7 +94,9 @@ def _boundary(m: Now, view: View) -> list[Layer]:
     if w.any() or b:
         # Only the sign matters, so shade by distance: scores have no natural scale.
         steep = np.abs(w) @ view.span / 5 or abs(b)
-        scores = linear_field(w / steep, b / steep, [view.xs, view.ys], view.height, m.device)
+        scores = linear_field(
+            w / steep, b / steep, [view.xs, view.ys], view.height, m.device
+        )
         layers.append(Scores.of(scores, view, s.classes))
     layers += [Level(origin[i], i, colour="muted", opacity=0.35) for i in (0, 1)]
     for age, earlier in enumerate(reversed(s.learner.recent)):
@@ -103,7 +105,9 @@ def _boundary(m: Now, view: View) -> list[Layer]:
             label = "Before the last update" if age == 0 else ""
             opacity = 0.8 if age == 0 else 0.3 - 0.04 * age
             layers.append(
-                Segments(ends, colour="muted", dashed=not age, opacity=opacity, label=label)
+                Segments(
+                    ends, colour="muted", dashed=not age, opacity=opacity, label=label
+                )
             )
     if not w.any():
         return layers
@@ -128,7 +132,10 @@ def _why_not(m: Now, places: np.ndarray) -> list[Layer]:
     meeting = np.average(places, axis=0, weights=s.proof.overlap)
     sides = zip(s.classes, (s.learner.y < 0, s.learner.y > 0), strict=True)
     return [
-        *(Area(hull(places[side]), colour=class_colour(c), fill=0.07) for c, side in sides),
+        *(
+            Area(hull(places[side]), colour=class_colour(c), fill=0.07)
+            for c, side in sides
+        ),
         Rings(meeting[None], size=8, fill=1, colour="bad"),
         Note(meeting, "in both hulls", "bad"),
     ]
@@ -182,6 +189,4 @@ def narrate(m: Now) -> str:
     verb = "added to" if learner.y[i] > 0 else "subtracted from"
     after = float(learner.margins[i])
     still = ", so it is still wrong" if after <= 0 else ""
-    return (
-        f"{who} was {verb} w. Its y·score rose from {num(before)} to {num(after)}{still}."
-    )
+    return f"{who} was {verb} w. Its y·score rose from {num(before)} to {num(after)}{still}."

@@ -135,7 +135,9 @@ def _why_optimal(machine: Machine, p: Params) -> str:
     if p.C == 0:
         return "At C = 0 mistakes are free: w = 0, and any b would do."
     if not isinstance(machine, dual.Dual):
-        return f"The best iterate is within {subgradient.RELATIVE_GAP:.1%} of the optimum."
+        return (
+            f"The best iterate is within {subgradient.RELATIVE_GAP:.1%} of the optimum."
+        )
     if not len(machine.free) and machine.lowest - machine.highest > machine.tolerance:
         return "No α lies strictly between 0 and C, so b is the middle of a range."
     if p.solver == "subgradient":
@@ -215,7 +217,10 @@ def results(m: Now) -> dict[str, Any]:
     alpha = np.zeros((len(s.duels), len(data)))
     for row, duel in zip(alpha, s.duels, strict=True):
         row[duel.rows] = duel.machine.alpha
-    found: dict[str, Any] = {"alpha": alpha, "b": np.array([bias(m, d) for d in s.duels])}
+    found: dict[str, Any] = {
+        "alpha": alpha,
+        "b": np.array([bias(m, d) for d in s.duels]),
+    }
     if m.params.kernel == "linear":
         found["w"] = np.array([line(s, duel.machine)[0] for duel in s.duels])
     if len(s.duels) == 1:

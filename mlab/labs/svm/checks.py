@@ -129,7 +129,8 @@ def _kkt(m: Now, rebuilt: list[_Rebuilt]) -> Check:
         return KKT.pending(f"{unmet:,} of {cases.sum():,} conditions are still unmet")
     zero, free, capped = cases
     return KKT.test(
-        unmet == 0, f"{zero:,} with α = 0, {free:,} on the margin, {capped:,} with α = C"
+        unmet == 0,
+        f"{zero:,} with α = 0, {free:,} on the margin, {capped:,} with α = C",
     )
 
 

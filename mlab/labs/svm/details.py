@@ -23,7 +23,10 @@ def details(m: Now) -> Details:
         return Details(plots, formulas, numbers=(("largest α", largest),))
     machine = m.state.duels[0].machine
     margins = machine.margins
-    numbers = (("y·f", margins), ("slack", np.where(margins < 1 - 1e-6, 1 - margins, 0)))
+    numbers = (
+        ("y·f", margins),
+        ("slack", np.where(margins < 1 - 1e-6, 1 - margins, 0)),
+    )
     if m.params.descends:
         return Details(plots, formulas, numbers=numbers)
     cases = _CASES if m.status == "converged" else _CASES_SO_FAR
@@ -77,4 +80,6 @@ def _weights(m: Now) -> Plot:
         layers.append(Level(C, colour="muted", dashed=True))
     subtitle = "estimated" if m.params.descends else "one bar per support vector"
     xlim = (-0.6, max(len(order), 8) - 0.4)
-    return Plot("Dual weights α", subtitle, tuple(layers), xlim, (0, 1.06 * top), {}, ticks)
+    return Plot(
+        "Dual weights α", subtitle, tuple(layers), xlim, (0, 1.06 * top), {}, ticks
+    )

@@ -141,7 +141,10 @@ def _obstacle(m: Now) -> list[Layer]:
     assert duel.overlap is not None
     places = m.data.plane[duel.rows]
     culprits = Rings(
-        places[duel.overlap > 0], colour="bad", width=1.8, label="These cannot be parted"
+        places[duel.overlap > 0],
+        colour="bad",
+        width=1.8,
+        label="These cannot be parted",
     )
     if m.params.kernel != "linear" or m.data.inputs == 1:
         return [culprits]
@@ -224,7 +227,9 @@ def _deed(m: Now, duel: Duel) -> str:
             limit = "a bound stopped it" if phase["wall"] else "the dual peaked"
             return f"The pair's α each changed by {num(phase['by'])}, where {limit}."
         case "free":
-            return f"Pairs alone can crawl, so take all {points} with 0 < α < C at once."
+            return (
+                f"Pairs alone can crawl, so take all {points} with 0 < α < C at once."
+            )
         case "newton":
             return f"One Newton step solved for the α of {points} together."
         case "pull":

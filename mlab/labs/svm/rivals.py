@@ -20,7 +20,9 @@ def _verdict(distances: np.ndarray) -> str:
     return count(wrong, "error") if wrong else f"margin {num(distances.min())}"
 
 
-def _drawn(m: Now, w: np.ndarray, b: float, view: View, name: str, colour: str) -> Layer:
+def _drawn(
+    m: Now, w: np.ndarray, b: float, view: View, name: str, colour: str
+) -> Layer:
     """The line w·z + b = 0 in model units, judged in the legend."""
     machine = m.state.duels[0].machine
     distances = machine.y * signed_distance(machine.space.x, w, b)

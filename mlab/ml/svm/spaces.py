@@ -76,7 +76,9 @@ class Monomials(Frozen):
         """w·φ(xᵢ) for every training point."""
         return weights @ self.phi
 
-    def rescore(self, weights: np.ndarray, old: np.ndarray, at: np.ndarray) -> np.ndarray:
+    def rescore(
+        self, weights: np.ndarray, old: np.ndarray, at: np.ndarray
+    ) -> np.ndarray:
         """The same, given that the weights `old` had the scores `at`."""
         return self.scores(weights)
 
@@ -99,7 +101,9 @@ class Monomials(Frozen):
     def face_cost(self, free: int) -> float:
         return FeatureFace.cost(free, len(self.phi))
 
-    def evaluate(self, weights: np.ndarray, x: np.ndarray, device: Device) -> np.ndarray:
+    def evaluate(
+        self, weights: np.ndarray, x: np.ndarray, device: Device
+    ) -> np.ndarray:
         parts = np.array_split(x, 1 + len(x) // 20_000)
         return np.concatenate(
             [weights @ (self.features(part) - self.centre[:, None]) for part in parts]
@@ -135,7 +139,9 @@ class Bumps(Frozen):
         for first, second in zip(a[1:], b[1:], strict=True):
             squares += np.square(first[:, None] - second)
         squares *= -1 / self.sigma**2
-        return np.exp(np.maximum(squares, kernels.LOWEST_EXPONENT, out=squares), squares)
+        return np.exp(
+            np.maximum(squares, kernels.LOWEST_EXPONENT, out=squares), squares
+        )
 
     def sum_of_bumps(self, centres: np.ndarray, beta: np.ndarray) -> np.ndarray:
         """At every training point, for centres (m, d)."""
@@ -168,7 +174,9 @@ class Bumps(Frozen):
         (used,) = weights.nonzero()
         return self.sum_of_bumps(self.x[used], weights[used])
 
-    def rescore(self, weights: np.ndarray, old: np.ndarray, at: np.ndarray) -> np.ndarray:
+    def rescore(
+        self, weights: np.ndarray, old: np.ndarray, at: np.ndarray
+    ) -> np.ndarray:
         change = weights - old
         (used,) = (change != 0).nonzero()
         return at + self.sum_of_bumps(self.x[used], change[used])
@@ -189,7 +197,9 @@ class Bumps(Frozen):
     def face_cost(self, free: int) -> float:
         return GramFace.cost(free)
 
-    def evaluate(self, weights: np.ndarray, x: np.ndarray, device: Device) -> np.ndarray:
+    def evaluate(
+        self, weights: np.ndarray, x: np.ndarray, device: Device
+    ) -> np.ndarray:
         used = weights != 0
         return kernels.expansion(self.kernel, self.x[used], weights[used], x, device)
 

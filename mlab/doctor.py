@@ -1,0 +1,77 @@
+"""`mlab doctor`: what is installed, what is wrong, and how to fix it."""
+
+import os
+import platform
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from importlib.metadata import PackageNotFoundError, version
+
+import mlab
+from mlab.core.device import gpu_fault, working_gpus
+from mlab.desktop import display_fault, library_fault
+
+_PACKAGES = ("torch", "numpy", "scipy", "PySide6-Essentials", "pyqtgraph", "ziamath")
+_OPEN_QT = (
+    "from PySide6.QtWidgets import QApplication as A; print(A([]).platformName())"
+)
+
+Finding = tuple[
+    str, str, str | None
+]  # the subject, what was found, and a fix if needed
+
+
+def findings() -> Iterator[Finding]:
+    yield "mlab", mlab.__version__, None
+    yield "Python", f"{platform.python_version()} on {platform.platform()}", None
+    for package in _PACKAGES:
+        try:
+            yield package, version(package), None
+        except PackageNotFoundError:
+            yield package, "not installed", f"Run: python -m pip install {package}"
+    yield _device()
+    yield _display()
+
+
+def _device() -> Finding:
+    try:
+        import torch
+    except (ImportError, OSError) as error:
+        return "Device", f"torch does not load: {error}", "Reinstall torch."
+    gpus = working_gpus()
+    if "cuda" in gpus:
+        return "Device", f"cuda ({torch.cuda.get_device_name()})", None
+    if gpus or not shutil.which("nvidia-smi"):
+        return "Device", next(iter(gpus), "cpu"), None
+    fix = (
+        "Update the NVIDIA driver."
+        if torch.version.cuda
+        else "Install a CUDA build of torch. In a checkout, delete .venv and launch again."
+    )
+    return "Device", f"cpu; an NVIDIA driver is present, but {gpu_fault('cuda')}", fix
+
+
+def _display() -> Finding:
+    if fault := library_fault() or display_fault():
+        found, _, fix = fault.partition(". ")
+        return "Display", found, fix
+    # In a child process, because Qt aborts when it cannot start.
+    probe = subprocess.run(
+        [sys.executable, "-c", _OPEN_QT], capture_output=True, text=True, check=False
+    )
+    if probe.returncode:
+        said = probe.stderr.strip().partition("\n")[0]
+        display = os.environ.get("DISPLAY", "")
+        return "Display", said, f"Check DISPLAY={display!r} and QT_QPA_PLATFORM."
+    return "Display", probe.stdout.strip(), None
+
+
+def report() -> str:
+    lines, problems = [], 0
+    for subject, found, fix in findings():
+        lines.append(f"{subject:20}{found}")
+        if fix:
+            problems += 1
+            lines.append(f"{'':20}Fix: {fix}")
+    return "\n".join([*lines, "", f"Problems found: {problems or 'none'}"])

@@ -1,0 +1,43 @@
+"""Opening the window, from the command line or from Python."""
+
+import atexit
+
+from PySide6.QtCore import QEventLoop
+from PySide6.QtWidgets import QApplication
+
+from mlab.api import Run
+from mlab.core.errors import InputError
+from mlab.desktop import display_fault
+from mlab.labs import lab_info
+from mlab.ui.window import Window
+
+_open: list[Window] = []  # a window must outlive the call that showed it
+
+
+def show(run: Run | str | None = None, block: bool = True) -> Window:
+    """Open the window on a run, a lab, or the lab that was open last.
+
+    The window works on `run` itself. Leave the run alone until the window closes.
+    """
+    if run is not None and not isinstance(run, Run):
+        lab_info(run)
+    if QApplication.instance() is None:
+        if fault := display_fault():
+            raise InputError(fault)
+        app = QApplication(["mlab"])
+        app.setStyle("Fusion")
+    window = Window(run)
+    _open[:] = [*(other for other in _open if other.isVisible()), window]
+    window.show()
+    if block:
+        loop = QEventLoop()
+        window.closed.connect(loop.quit)
+        loop.exec()
+    return window
+
+
+@atexit.register
+def _close_all() -> None:
+    """The worker must not be inside torch when the interpreter exits."""
+    for window in _open:
+        window.session.worker.stop()

@@ -1,0 +1,1 @@
+"""The three tabs at the right: Controls, Theory and Code."""

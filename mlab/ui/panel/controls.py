@@ -1,0 +1,102 @@
+"""The Controls tab."""
+
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea, QWidget
+
+from mlab.core.edits import Problem, Set
+from mlab.core.frame import Frame
+from mlab.core.params import specs
+from mlab.ui.panel.data_form import DataForm
+from mlab.ui.panel.fields import FIELDS
+from mlab.ui.panel.findings import Findings
+from mlab.ui.session import Session
+from mlab.ui.theme import PANEL_WIDTHS
+from mlab.ui.widgets import button, column, holder, label
+
+
+class ParamForm(QWidget):
+    """Built from a lab's declared parameters."""
+
+    def __init__(self, params: Any, session: Session) -> None:
+        super().__init__()
+        self._session, self._specs = session, specs(params)
+        self._problem: Problem | None = None
+        self.fields = {
+            name: FIELDS[type(spec)](name, spec)
+            for name, spec in self._specs.items()
+            if type(spec) in FIELDS
+        }
+        self.more = button("More…", "Show the less common controls.", "fold")
+        self.more.setCheckable(True)
+        self.more.toggled.connect(self._refresh)
+        fields = self.fields.values()
+        basic = [field for field in fields if not self._specs[field.name].advanced]
+        advanced = [field for field in fields if field not in basic]
+        self.setLayout(column(*basic, *advanced, self.more, gap=6))
+        for field in fields:
+            field.changed.connect(self._changed)
+
+    def show_problem(self, problem: Problem) -> None:
+        self._problem = problem
+        self._refresh()
+
+    def _refresh(self) -> None:
+        assert self._problem is not None
+        params, data = self._problem.params, self._problem.data
+        unfolded, foldable = self.more.isChecked(), False
+        for name, field in self.fields.items():
+            spec, value = self._specs[name], getattr(params, name)
+            # What differs from its default is never out of sight.
+            folds = spec.advanced and value == getattr(type(params), name)
+            applies = spec.when(params, data)
+            foldable |= applies and folds
+            field.setVisible(applies and (unfolded or not folds))
+            field.show_value(value, data)
+            field.show_hint(spec.hint(params, data))
+        self.more.setVisible(foldable)
+        self.more.setText("Less" if unfolded else "More…")
+
+    def _changed(self, name: str, value: Any, gesture: object) -> None:
+        if self._specs[name].advanced:
+            self.more.setChecked(True)  # or the control could vanish in mid-use
+        self._session.edit([Set({name: value})], gesture=gesture, replaces=True)
+
+
+class Controls(QScrollArea):
+    def __init__(self, session: Session) -> None:
+        super().__init__(widgetResizable=True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._session = session
+        self._forms: dict[str, ParamForm] = {}
+        self._slot = column()
+        self.form: ParamForm | None = None
+        self.data = DataForm(session)
+        self.findings = Findings(session)
+        parts = label("Data", "heading"), self.data, label("Model", "heading")
+        layout = column(*parts, self._slot, self.findings, None, margins=(16, 0, 8, 0))
+        self._body = holder(layout, "form")
+        self._body.setFixedWidth(PANEL_WIDTHS[0] - 9)  # the rest is the scroll bar's
+        self.setWidget(self._body)
+        self._body.hide()
+
+    def show_frame(self, frame: Frame) -> None:
+        if frame.lab not in self._forms:
+            self._forms[frame.lab] = ParamForm(
+                type(frame.problem.params), self._session
+            )
+            self._slot.addWidget(self._forms[frame.lab])
+        switched = self.form is not self._forms[frame.lab]
+        self.form = self._forms[frame.lab]
+        # An older frame would pull a control back from where the user has put it.
+        if self._session.current or switched:
+            self.data.show_problem(frame.lab, frame.problem)
+            self.form.show_problem(frame.problem)
+        if switched:
+            for form in self._forms.values():
+                form.setVisible(form is self.form)
+            self._body.show()
+        if frame.details is not None and frame.checks is not None:
+            self.findings.show_findings(frame.details.formulas, frame.checks)

@@ -1,0 +1,125 @@
+"""Choosing built-in data."""
+
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from mlab.core import edits
+from mlab.core.edits import Problem
+from mlab.core.errors import InputError
+from mlab.core.params import SEED, ClassPair, Position, specs
+from mlab.core.points import Points
+from mlab.core.words import count
+from mlab.data import TITLES, dataset
+from mlab.data.bundled import TABLES, column_title, numeric_columns
+from mlab.data.generators import GENERATORS, OPTIONS
+from mlab.labs import lab_info
+from mlab.ui.panel.fields import NumberField
+from mlab.ui.session import Session
+from mlab.ui.widgets import Picker, column, holder, label, row
+from mlab.ui.worker import Trouble
+
+
+def wants_standardising(data: Points) -> bool:
+    """Whether the columns' scales are far from each other's, or from 1."""
+    spread = data.scaling(True).scale
+    return bool(spread.max() > 4 * spread.min() or spread.max() > 4)
+
+
+class DataForm(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._problem: Problem | None = None
+        self.source = Picker("Data", "Replace the points. Undo brings them back.")
+        self.source.activated.connect(self._source_picked)
+        self.fields = {
+            name: NumberField(name, spec)
+            for name, spec in (OPTIONS | {"seed": SEED}).items()
+        }
+        for field in self.fields.values():
+            field.changed.connect(self._option_changed)
+        self.columns = {axis: Picker(f"Column for {axis}") for axis in "xy"}
+        lines = [
+            row(label(axis), picker, gap=10) for axis, picker in self.columns.items()
+        ]
+        for line, picker in zip(lines, self.columns.values(), strict=True):
+            line.setStretch(1, 1)
+            picker.activated.connect(self._column_picked)
+        self._axes = holder(column(*lines))
+        self.note = label(style="note", wrap=True)
+        points, noise, classes, seed = self.fields.values()
+        sliders = row(points, noise, gap=14), row(classes, seed, gap=14)
+        for field in self.fields.values():
+            field.entry.setFixedWidth(56)
+        self.setLayout(column(self.source, self._axes, *sliders, self.note, gap=6))
+
+    def show_problem(self, lab: str, problem: Problem) -> None:
+        self._problem, data = problem, problem.data
+        source = data.source
+        name = source.name if source else None
+        words = {
+            key: title + " (edited)" * (key == name and data.edited)
+            for key, title in TITLES.items()
+            if key in TABLES
+            or lab_info(lab).regression
+            or not GENERATORS[key].regression
+        }
+        self.source.setPlaceholderText(count(len(data), "point") + " placed by hand")
+        self.source.offer(words, name)
+        for option, field in self.fields.items():
+            value = problem.seed if option == "seed" else getattr(source, option, None)
+            field.setVisible(value is not None)
+            if value is not None:
+                field.show_value(value, data)
+        self._axes.setVisible(name in TABLES)
+        if source and name in TABLES:
+            titles = {c: column_title(c) for c in numeric_columns(source.name)}
+            for axis, picker in self.columns.items():
+                picker.offer(titles, getattr(source, axis))
+        dropped = source.dropped if source else 0
+        self.note.setText(f"{count(dropped, 'row')} with missing values left out.")
+        self.note.setVisible(dropped > 0)
+
+    def _source_picked(self) -> None:
+        self._load(self.source.currentData(), {}, fresh=True)
+
+    def _column_picked(self) -> None:
+        columns = {axis: picker.currentData() for axis, picker in self.columns.items()}
+        self._load(self.source.currentData(), columns, fresh=True)
+
+    def _option_changed(self, option: str, value: Any, gesture: object) -> None:
+        assert self._problem is not None
+        data = self._problem.data
+        if data.source and data.source.name in GENERATORS:
+            options = {name: getattr(data.source, name) for name in OPTIONS}
+            self._load(data.source.name, options | {option: value}, gesture=gesture)
+        else:
+            self._session.edit([edits.Reseed(value)], gesture=gesture, replaces=True)
+
+    def _load(
+        self,
+        name: str,
+        options: dict[str, Any],
+        fresh: bool = False,
+        gesture: object = None,
+    ) -> None:
+        if self._problem is None:
+            return
+        seed = options.pop("seed", self._problem.seed)
+        try:
+            data = dataset(name, seed=seed, **options)
+        except InputError as error:
+            self._session.send(lambda player: None)  # a new frame restores the form
+            self._session.troubled.emit(Trouble.of(error))
+            return
+        changes: list[edits.Edit] = [edits.Load(data), edits.Reseed(seed)]
+        if fresh:  # what was chosen for the old data no longer fits
+            stale: dict[str, Any] = {
+                key: None
+                for key, spec in specs(self._problem.params.__class__).items()
+                if isinstance(spec, Position | ClassPair)
+            }
+            scaled = name in TABLES and wants_standardising(data)
+            changes.append(edits.Set(stale | {"standardize": scaled}))
+        self._session.edit(changes, fresh, gesture=gesture, restart=True, replaces=True)

@@ -1,0 +1,72 @@
+"""The panel that holds the three tabs, and names the device."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QStackedWidget
+
+from mlab.labs import lab_info
+from mlab.ui.panel.code import Code
+from mlab.ui.panel.controls import Controls
+from mlab.ui.panel.theory import Theory
+from mlab.ui.session import Session
+from mlab.ui.theme import PANEL_WIDTHS
+from mlab.ui.widgets import Buttons, Picker, column, row
+from mlab.ui.worker import Update
+
+TABS = {"controls": "Controls", "theory": "Theory", "code": "Code"}
+
+
+class Panel(QFrame):
+    resized = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setObjectName("panel")
+        self._session = session
+        self.controls, self.theory, self.code = (
+            Controls(session),
+            Theory(session),
+            Code(session),
+        )
+        self._pages = QStackedWidget()
+        for page in (self.controls, self.theory, self.code):
+            self._pages.addWidget(page)
+        self.tabs = Buttons("Tabs", "segments")
+        self.tabs.offer(TABS)
+        self.tabs.chosen.connect(self.show_tab)
+        self.device = Picker("Device", "Where heavy tensor work runs.")
+        self.device.setObjectName("quiet")
+        self.device.activated.connect(self._device_picked)
+        top = row(self.tabs, margins=(16, 12, 16, 0))
+        foot = row(self.device, None, margins=(13, 0, 16, 4))
+        self.setLayout(column(top, self._pages, foot, gap=2, margins=(1, 0, 0, 0)))
+        self.show_tab("controls")
+
+    def show_tab(self, name: str) -> None:
+        index = list(TABS).index(name)
+        self.tabs.select(name)
+        self._pages.setCurrentIndex(index)
+        self.setFixedWidth(PANEL_WIDTHS[index])
+        self.resized.emit()
+        if self._session.latest:
+            self.show_update(self._session.latest)
+
+    def show_update(self, update: Update) -> None:
+        frame, page = update.frame, self._pages.currentWidget()
+        self.controls.show_frame(frame)
+        if page is self.theory:
+            self.theory.show_lesson(lab_info(frame.lab).lesson)
+        elif page is self.code:
+            self.code.show_frame(frame)
+        best = next(iter(update.gpus), "cpu").upper()
+        words = {"auto": f"{best} (automatic)"} | {
+            k: k.upper() for k in ("cpu", *update.gpus)
+        }
+        self.device.offer(words, frame.device.choice)
+
+    def restyle(self) -> None:
+        self.theory.restyle()
+        self.code.restyle()
+
+    def _device_picked(self) -> None:
+        choice = self.device.currentData()
+        self._session.send(lambda player: player.use_device(choice))

@@ -1,0 +1,1 @@
+"""Drawing layers, and turning gestures into edits."""

@@ -1,0 +1,227 @@
+"""The main plot. pyqtgraph keeps the range; the layers are painted in one pass."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPainterPath, QPen, QWheelEvent
+
+from mlab.core.figure import Details, Regions, Scores
+from mlab.core.frame import Frame
+from mlab.core.view import View
+from mlab.core.words import num
+from mlab.ui.plots import furniture
+from mlab.ui.plots.furniture import Words
+from mlab.ui.plots.gestures import REACH, Gestures
+from mlab.ui.plots.surface import Axes, Surface
+from mlab.ui.session import Session
+from mlab.ui.theme import RADIUS, TOOLBAR_HEIGHT, Theme, theme_of
+
+_NARROWEST = 1e-13  # of a view, relative to its distance from the origin
+
+
+class Canvas(pg.PlotWidget):
+    moved = Signal()  # the range or the size changed
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(background=None, enableMenu=False)
+        self.frame: Frame | None = None
+        self.details = Details()
+        self.tools_width = 0
+        self.gestures = Gestures(self, session)
+        self._session = session
+        self._detailed_ids = np.empty(0, int)  # the points that `details` describes
+        self._pointer: np.ndarray | None = None
+        self._at_home = True  # until the user takes over, a resize fits again
+        self._size = np.ones(2)
+
+        self.setAccessibleName("Canvas")
+        self.setMinimumSize(360, 200)
+        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        plot = self.getPlotItem()
+        plot.hideAxis("left")
+        plot.hideAxis("bottom")
+        plot.hideButtons()
+        plot.layout.setContentsMargins(0, 0, 0, 0)
+        self.box = plot.getViewBox()
+        self.box.setRange(xRange=(-2, 2), yRange=(-2, 2), padding=0)
+        self.box.sigRangeChanged.connect(self._range_changed)
+        self.box.sigResized.connect(self._resized)
+        session.fitted.connect(self._go_home)
+
+    @property
+    def axes(self) -> Axes:
+        xlim, ylim = self.box.viewRange()
+        return Axes(self.box.geometry(), tuple(xlim), tuple(ylim))
+
+    def show_frame(self, frame: Frame) -> None:
+        self.frame = frame
+        if frame.details is not None:
+            self.details, self._detailed_ids = frame.details, frame.problem.data.ids
+        self.viewport().update()
+
+    def hold_still(self) -> None:
+        self._at_home = False
+
+    def fit(self) -> None:
+        self._session.send(lambda player: player.fit())
+
+    def show_corners(self, corners: np.ndarray) -> None:
+        span = corners[1] - corners[0]
+        size = np.abs(corners).max(axis=0)
+        if ((span > _NARROWEST * size) & (span > 1e-200) & (size < 1e103)).all():
+            self.box.setRange(xRange=corners[:, 0], yRange=corners[:, 1], padding=0)
+
+    def corners(self) -> np.ndarray:
+        return np.array(self.box.viewRange()).T
+
+    def zoom(self, factor: float, pixel: np.ndarray | None = None) -> None:
+        corners = self.corners()
+        pivot = corners.mean(axis=0) if pixel is None else self.axes.places(pixel)
+        self.hold_still()
+        self.show_corners(pivot + (corners - pivot) / factor)
+
+    def _go_home(self, view: View) -> None:
+        self._at_home = True
+        self.show_corners(view.corners)
+
+    def _resized(self) -> None:
+        size = np.maximum([self.box.width(), self.box.height()], 1)
+        self._session.worker.room = (int(size[0]), int(size[1]), TOOLBAR_HEIGHT - 8)
+        corners, growth, self._size = self.corners(), size / self._size, size
+        if self.frame is not None:
+            centre = corners.mean(axis=0)
+            self.show_corners(centre + (corners - centre) * growth)
+            if self._at_home:
+                self._session.worker.send(lambda player: player.fit())
+
+    def _range_changed(self) -> None:
+        axes = self.axes
+        width, height = np.maximum(self._size * self.devicePixelRatioF(), 2).astype(int)
+        view = View(axes.xlim, axes.ylim, int(width), int(height))
+        self._session.worker.send(lambda player: player.look(view))
+        self.viewport().update()
+        self.moved.emit()
+
+    # Mouse events go straight to the gestures: pyqtgraph's own would drop some.
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.setFocus()
+        self.gestures.press(self._follow(event), event.button())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.gestures.move(self._follow(event))
+        if not self.gestures.active:
+            self.viewport().update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.gestures.release(self._follow(event), event.button())
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom(1.0015 ** event.angleDelta().y(), self._follow(event))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._pointer = None
+        self.viewport().update()
+
+    def _follow(self, event: QMouseEvent | QWheelEvent) -> np.ndarray:
+        self._pointer = np.array([event.position().x(), event.position().y()])
+        return self._pointer
+
+    def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
+        theme, axes, frame = theme_of(self), self.axes, self.frame
+        whole = QRectF(self.viewport().rect())
+        painter.fillRect(whole, theme.colour("card"))
+        if frame is None:
+            self._prompt(painter, theme, "Loading…")
+        else:
+            data, picture = frame.problem.data, frame.picture
+            surface = Surface(painter, axes, theme, len(data))
+            names, top = picture.names or data.names, TOOLBAR_HEIGHT
+            fields = [x for x in picture.layers if isinstance(x, Scores | Regions)]
+            for layer in fields:
+                surface.draw(layer)
+            furniture.canvas_axes(painter, theme, axes, names, top)
+            for drawn in picture.layers:
+                if drawn not in fields:
+                    surface.draw(drawn)
+            if not len(data):
+                self._prompt(painter, theme, "Click anywhere to add a point.")
+            self._readout(painter, theme, frame)
+            self._at_pointer(painter, theme, frame)
+        _round_top_corners(painter, theme, whole)
+
+    def _prompt(self, painter: QPainter, theme: Theme, text: str) -> None:
+        painter.setFont(self.font())
+        painter.setPen(theme.colour("muted"))
+        painter.drawText(self.box.geometry(), Qt.AlignmentFlag.AlignCenter, text)
+
+    def _readout(self, painter: QPainter, theme: Theme, frame: Frame) -> None:
+        words: list[tuple[str, str, bool]] = []
+        for value, meaning in frame.picture.readout:
+            words += [(" · ", "muted", False), (value, "ink", True)]
+            words.append((f" {meaning}", "ink", False))
+        if words:
+            box = furniture.chip_box([words[1:]])
+            box.moveTopRight(QPointF(self.box.width() - 8, 8))
+            if box.left() < self.tools_width + 14:
+                box.moveTop(TOOLBAR_HEIGHT)
+            furniture.chip(painter, theme, box, [words[1:]], "card")
+
+    def _at_pointer(self, painter: QPainter, theme: Theme, frame: Frame) -> None:
+        if self._pointer is None:
+            return
+        pointer = QPointF(*self._pointer)
+        if self.gestures.tool in ("brush", "erase"):
+            painter.setPen(QPen(theme.colour("muted"), 1, Qt.PenStyle.DashLine))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawEllipse(pointer, REACH, REACH)
+        elif lines := self.hover_text():
+            styled: list[Words] = [
+                [(line, "card", number == 0)] for number, line in enumerate(lines)
+            ]
+            box = furniture.chip_box(styled)
+            box.moveBottomLeft(pointer + QPointF(14, -12))
+            if box.right() > self.box.width():
+                box.moveRight(pointer.x() - 14)
+            if box.top() < TOOLBAR_HEIGHT:
+                box.moveTop(pointer.y() + 18)
+            furniture.chip(painter, theme, box, styled, "ink")
+
+    def hover_text(self) -> list[str]:
+        """The numbers of the point under the pointer."""
+        if self.frame is None or self._pointer is None or self.gestures.active:
+            return []
+        data, row = self.frame.problem.data, self.gestures.point_at(self._pointer)
+        if row is None:
+            return []
+        span = self.corners()[1] - self.corners()[0]
+        digits = 4 + int(np.log10(1 + np.abs(data.plane[row] / span).max()))
+        values = data.plane[row, : 2 if data.regression else data.inputs]
+        who = "Point" if data.regression else data.class_name(data.y[row])
+        lines = [f"{who} at ({', '.join(num(value, digits) for value in values)})"]
+        details = self.details
+        if np.array_equal(self._detailed_ids, data.ids):
+            numbers = [(name, float(column[row])) for name, column in details.numbers]
+            lines.append("" if details.captions is None else str(details.captions[row]))
+            lines.append("   ".join(f"{n} = {num(v)}" for n, v in numbers if v == v))
+        return [line for line in lines if line]
+
+
+def _round_top_corners(painter: QPainter, theme: Theme, box: QRectF) -> None:
+    """Paint the card's corners over the field: a clip path would slow everything."""
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for x, inward in ((box.left() - 1, 1), (box.right() + 1, -1)):
+        painter.save()
+        painter.translate(x, -1)
+        painter.scale(inward, 1)
+        arc = QPainterPath(QPointF(0.5, RADIUS + 0.5))
+        arc.arcTo(0.5, 0.5, 2 * RADIUS, 2 * RADIUS, 180, -90)
+        outside = QPainterPath(arc)
+        outside.lineTo(0, 0)
+        painter.fillPath(outside, theme.colour("page"))
+        painter.strokePath(arc, QPen(theme.colour("line")))
+        painter.restore()

@@ -1,0 +1,139 @@
+"""What is written on and around a plot: ticks, legends and chips of text."""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter
+
+from mlab.core import figure
+from mlab.core.view import Limits
+from mlab.core.words import num
+from mlab.ui.plots.surface import Axes, Surface
+from mlab.ui.theme import SMALL, TEXT, Theme, font
+
+Words = Sequence[tuple[str, str, bool]]  # runs of text, colour role, bold
+
+_SWATCH = 18
+
+
+@lru_cache(4096)
+def width_of(text: str, size: int = SMALL, bold: bool = False) -> float:
+    return QFontMetricsF(font(size, bold=bold)).horizontalAdvance(text)
+
+
+@lru_cache(64)
+def ticks(limits: Limits, most: float, whole: bool = False) -> dict[float, str]:
+    """Round values, each with just enough digits to tell it from the next."""
+    low, high = limits
+    rough = max((high - low) / max(most, 1), whole)
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(power * m for m in (1, 2, 5, 10) if power * m >= rough * 0.999)
+    values = np.arange(math.ceil(low / step), math.floor(high / step) + 1.0) * step
+    size = max(abs(low), abs(high))
+    digits = max(4, math.floor(math.log10(size)) - math.floor(math.log10(power)) + 1)
+    return {value: num(value, digits) for value in values.tolist()}
+
+
+def fitting_ticks(limits: Limits, room: float, whole: bool = False) -> dict[float, str]:
+    """For a horizontal axis `room` pixels long."""
+    widest = max(map(width_of, ticks(limits, room / 60, whole).values()), default=0)
+    return ticks(limits, room / max(60, widest + 24), whole)
+
+
+def write(
+    painter: QPainter, theme: Theme, at: QPointF, words: Words, size: int
+) -> float:
+    """From `at` on the baseline. Returns the x at which the text ends."""
+    x = at.x()
+    for text, colour, bold in words:
+        painter.setFont(font(size, bold=bold))
+        painter.setPen(theme.colour(colour))
+        painter.drawText(QPointF(x, at.y()), text)
+        x += width_of(text, size, bold)
+    return x
+
+
+def length_of(words: Words, size: int) -> float:
+    return sum(width_of(text, size, bold) for text, _, bold in words)
+
+
+def canvas_axes(
+    painter: QPainter, theme: Theme, axes: Axes, names: tuple[str, str], top: float
+) -> None:
+    """Ticks and names go inside the canvas, which leaves all its room to the data."""
+    box = axes.box
+    across, up = (
+        f"{name} {arrow}" * bool(name) for name, arrow in zip(names, "→↑", strict=True)
+    )
+    name_starts = box.right() - 10 - width_of(across, bold=True)
+    at = QPointF(name_starts, box.bottom() - 8)
+    write(painter, theme, at, [(across, "muted", True)], SMALL)
+    write(painter, theme, QPointF(10, top + 14), [(up, "muted", True)], SMALL)
+    for value, text in fitting_ticks(axes.xlim, box.width() / 1.6).items():
+        x = axes.pixels((value, axes.ylim[0]))[0]
+        left = x - width_of(text) / 2
+        if left > 24 and left + width_of(text) < name_starts - 6:
+            painter.fillRect(
+                QRectF(x - 0.5, box.bottom() - 4, 1, 4), theme.colour("muted")
+            )
+            at = QPointF(left, box.bottom() - 8)
+            write(painter, theme, at, [(text, "muted", False)], SMALL)
+    for value, text in ticks(axes.ylim, box.height() / 70).items():
+        y = axes.pixels((axes.xlim[0], value))[1]
+        if top + (28 if up else 8) < y < box.bottom() - 26:
+            painter.fillRect(QRectF(0, y - 0.5, 4, 1), theme.colour("muted"))
+            write(painter, theme, QPointF(8, y + 4), [(text, "muted", False)], SMALL)
+
+
+def chip_box(lines: Sequence[Words]) -> QRectF:
+    width = max(length_of(line, TEXT) for line in lines)
+    return QRectF(0, 0, width + 20, 12 + 18 * len(lines))
+
+
+def chip(
+    painter: QPainter, theme: Theme, box: QRectF, lines: Sequence[Words], fill: str
+) -> None:
+    painter.setPen(theme.colour("line" if fill == "card" else fill))
+    painter.setBrush(theme.colour(fill))
+    painter.drawRoundedRect(box.toRect().toRectF().translated(0.5, 0.5), 7, 7)
+    for number, line in enumerate(lines):
+        write(painter, theme, box.topLeft() + QPointF(10, 20 + 18 * number), line, TEXT)
+
+
+def labelled(layers: Iterable[figure.Layer]) -> list[figure.Layer]:
+    return [layer for layer in layers if layer.label]
+
+
+def legend_width(layer: figure.Layer) -> float:
+    return _SWATCH + 5 + width_of(layer.label) + 14
+
+
+def legend_entry(
+    painter: QPainter, theme: Theme, at: QPointF, layer: figure.Layer
+) -> None:
+    """A small copy of the layer, and its label. `at` is the middle of the left edge."""
+    assert isinstance(layer, figure.Stroke)
+    style = {name: getattr(layer, name) for name in ("colour", "dashed", "opacity")}
+    style["width"] = min(layer.width, 2)
+    swatch: figure.Layer
+    if isinstance(layer, figure.Rings | figure.Area):
+        swatch = figure.Rings(np.zeros((1, 2)), 12, layer.fill, **style)
+    elif isinstance(layer, figure.Arrow):
+        swatch = figure.Arrow((-1, 0), (1, 0), **style)
+    else:
+        swatch = figure.Level(0, **style)
+    box = QRectF(at.x(), at.y() - 8, _SWATCH, 16)
+    Surface(painter, Axes(box, (-1, 1), (-1, 1)), theme).draw(swatch)
+    words = [(layer.label, "muted", False)]
+    write(painter, theme, at + QPointF(_SWATCH + 5, 4), words, SMALL)
+
+
+def card(painter: QPainter, theme: Theme, box: QRectF, radius: float) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(theme.colour("line"))
+    painter.setBrush(theme.colour("card"))
+    painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), radius, radius)
+    painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -1,0 +1,154 @@
+"""The row of side plots, and the canvas's legend."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from mlab.core.figure import Layer, Plot, Stroke
+from mlab.ui.plots import furniture
+from mlab.ui.plots.furniture import length_of, width_of, write
+from mlab.ui.plots.surface import Axes, Surface
+from mlab.ui.theme import RADIUS, SIDE_PLOT_HEIGHT, SMALL, TEXT, Theme, theme_of
+
+_GAP = 8
+
+
+class SidePlots(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedHeight(SIDE_PLOT_HEIGHT)
+        self.setAccessibleName("Side plots")
+        self.plots: tuple[Plot, ...] = ()
+
+    def show_plots(self, plots: tuple[Plot, ...]) -> None:
+        self.plots = plots
+        self.setAccessibleDescription(", ".join(plot.title for plot in plots))
+        self.update()
+
+    def boxes(self) -> list[QRectF]:
+        shares = [
+            0.75
+            if plot.equal_scales
+            else 1.25
+            if furniture.labelled(plot.layers)
+            else 1
+            for plot in self.plots
+        ]
+        room, x, boxes = self.width() - _GAP * (len(shares) - 1), 0, []
+        for share in shares:
+            width = round(room * share / sum(shares))
+            boxes.append(QRectF(x, 0, min(width, self.width() - x), self.height()))
+            x += width + _GAP
+        return boxes
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme = theme_of(self)
+        with QPainter(self) as painter:
+            for plot, box in zip(self.plots, self.boxes(), strict=True):
+                furniture.card(painter, theme, box, RADIUS)
+                paint_plot(painter, theme, box, plot)
+            if not self.plots:
+                furniture.card(painter, theme, QRectF(self.rect()), RADIUS)
+                painter.setPen(theme.colour("muted"))
+                text = "Plots appear here when there is a model."
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
+
+
+def paint_plot(painter: QPainter, theme: Theme, box: QRectF, plot: Plot) -> None:
+    title = [(plot.title, "ink", True)]
+    subtitle = [(f"  {plot.subtitle}", "muted", False)]
+    end = write(painter, theme, box.topLeft() + QPointF(12, 21), title, TEXT)
+    if end + length_of(subtitle, SMALL) < box.right() - 6:
+        write(painter, theme, QPointF(end, box.top() + 21), subtitle, SMALL)
+
+    # Curves are named at the right, in their own colours.
+    named = [
+        layer for layer in plot.layers if isinstance(layer, Stroke) and layer.label
+    ]
+    names_width = max(
+        (width_of(layer.label, bold=True) + 8 for layer in named), default=0
+    )
+    area = box.adjusted(12, 33, -12 - names_width, -10 if plot.xticks == {} else -24)
+    for number, layer in enumerate(named):
+        at = QPointF(area.right() + 8, area.top() + 12 + 18 * number)
+        write(painter, theme, at, [(layer.label, layer.colour, True)], SMALL)
+
+    yticks = plot.yticks
+    if yticks is None:
+        yticks = furniture.ticks(plot.ylim, area.height() / 22)
+    area.setLeft(
+        area.left() + max((width_of(t) + 6 for t in yticks.values()), default=0)
+    )
+    xticks = plot.xticks
+    if xticks is None:
+        xticks = furniture.fitting_ticks(plot.xlim, area.width(), plot.whole_x)
+    axes = (
+        _even_axes(area, plot)
+        if plot.equal_scales
+        else Axes(area, plot.xlim, plot.ylim)
+    )
+
+    last = box.bottom() + 99
+    for value, text in sorted(yticks.items()):
+        y = axes.pixels((plot.xlim[0], value))[1]
+        if last - y > 12:
+            last = y
+            rule = QRectF(area.left(), round(y), area.width(), 1)
+            painter.fillRect(rule, theme.colour("well"))
+            at = QPointF(area.left() - 6 - width_of(text), y + 4)
+            write(painter, theme, at, [(text, "muted", False)], SMALL)
+    slot = area.width() / max(len(xticks), 1)
+    for value, text in xticks.items():
+        if plot.xticks:  # the user's own words, of any length
+            text = painter.fontMetrics().elidedText(
+                text, Qt.TextElideMode.ElideRight, int(0.8 * slot)
+            )
+        x = axes.pixels((value, plot.ylim[0]))[0] - width_of(text) / 2
+        at = QPointF(min(x, box.right() - 4 - width_of(text)), area.bottom() + 16)
+        write(painter, theme, at, [(text, "muted", False)], SMALL)
+
+    painter.save()
+    painter.setClipRect(area.adjusted(-5, -3, 5, 5))
+    surface = Surface(painter, axes, theme)
+    for drawn in plot.layers:
+        surface.draw(drawn)
+    painter.restore()
+
+
+def _even_axes(area: QRectF, plot: Plot) -> Axes:
+    (x0, x1), (y0, y1) = plot.xlim, plot.ylim
+    per_pixel = max((x1 - x0) / area.width(), (y1 - y0) / area.height())
+    dx, dy = per_pixel * area.width() / 2, per_pixel * area.height() / 2
+    x, y = (x0 + x1) / 2, (y0 + y1) / 2
+    return Axes(area, (x - dx, x + dx), (y - dy, y + dy))
+
+
+class Legend(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedHeight(24)
+        self.setAccessibleName("Legend")
+        self._layers: list[Layer] = []
+        self._remark = ""
+
+    def show_layers(self, layers: list[Layer], remark: str) -> None:
+        labels = ", ".join([*(layer.label for layer in layers), remark])
+        if labels != self.accessibleDescription():
+            self._layers, self._remark = layers, remark
+            self.setAccessibleDescription(labels)
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, x = theme_of(self), 10.0
+        with QPainter(self) as painter:
+            end = self.width() - 10 - width_of(self._remark)
+            write(
+                painter, theme, QPointF(end, 16), [(self._remark, "warn", False)], SMALL
+            )
+            layers = list(self._layers)
+            # The later layers say the most, so those stay when room is short.
+            while layers and sum(map(furniture.legend_width, layers)) > end:
+                del layers[0]
+            for layer in layers:
+                furniture.legend_entry(painter, theme, QPointF(x, 12), layer)
+                x += furniture.legend_width(layer)

@@ -1,0 +1,89 @@
+"""Markers and colour tables, made once and reused."""
+
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainter, QPainterPath, QPen, QPixmap, QPolygonF
+
+from mlab.core.figure import EDGE_LEVELS, SCORE_RANGE, class_colour
+from mlab.ui.theme import SHAPES, Theme
+
+_ARM = 0.42
+_QUARTER = [(_ARM, -1.15), (_ARM, -_ARM), (1.15, -_ARM)]
+_OUTLINES = {
+    "diamond": [(0, -1.28), (1.28, 0), (0, 1.28), (-1.28, 0)],
+    "triangle": [(0, -1.35), (1.25, 0.9), (-1.25, 0.9)],
+    "wedge": [(0, 1.35), (1.25, -0.9), (-1.25, -0.9)],
+    "square": [(-0.9, -0.9), (0.9, -0.9), (0.9, 0.9), (-0.9, 0.9)],
+    "plus": [
+        ((z := complex(*corner) * 1j**turn).real, z.imag)
+        for turn in range(4)
+        for corner in _QUARTER
+    ],
+}
+
+
+def _shape(name: str, radius: float) -> QPainterPath:
+    path = QPainterPath()
+    if name == "circle":
+        path.addEllipse(QPointF(), radius, radius)
+    else:
+        path.addPolygon(QPolygonF([QPointF(x, y) * radius for x, y in _OUTLINES[name]]))
+        path.closeSubpath()
+    return path
+
+
+def _stamp(path: QPainterPath, pen: QPen, fill: object, ratio: float) -> QPixmap:
+    box = path.boundingRect()
+    reach = max(-box.left(), -box.top(), box.right(), box.bottom()) + pen.widthF()
+    side = 2 * int(np.ceil(reach * ratio))
+    sprite = QPixmap(side, side)
+    sprite.fill(Qt.GlobalColor.transparent)
+    with QPainter(sprite) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(side / 2, side / 2)
+        painter.scale(ratio, ratio)
+        painter.setPen(pen)
+        painter.setBrush(fill)  # type: ignore[call-overload]
+        painter.drawPath(path)
+    return sprite
+
+
+@lru_cache(512)
+def dot(theme: Theme, index: int, size: float, ratio: float) -> QPixmap:
+    """A class's marker, with a rim that keeps overlapping points apart."""
+    rim = QPen(theme.colour("card"), size / 9)
+    rim.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+    fill = theme.colour(class_colour(index))
+    return _stamp(_shape(SHAPES[index], size / 2), rim, fill, ratio)
+
+
+@lru_cache(512)
+def ring(
+    theme: Theme, colour: str, size: int, width: float, fill: float, ratio: float
+) -> QPixmap:
+    pen = QPen(theme.colour(colour), width)
+    return _stamp(_shape("circle", size / 2), pen, theme.colour(colour, fill), ratio)
+
+
+def _tinted(theme: Theme, classes: np.ndarray, strength: np.ndarray) -> list[int]:
+    paper = np.array(theme.colour("card").getRgb())[:3]
+    inks = np.array([theme.colour(class_colour(c)).getRgb() for c in classes])[:, :3]
+    mixed = np.rint(paper + (inks - paper) * strength[:, None]).astype(np.int64)
+    return (0xFF000000 + mixed @ (1 << 16, 1 << 8, 1)).tolist()
+
+
+@lru_cache(64)
+def score_colours(theme: Theme, classes: tuple[int, int]) -> list[int]:
+    scores = (np.arange(256) - 127.5) / 127 * SCORE_RANGE
+    # Even the weakest score is tinted, so that a pixel always tells its class.
+    strength = theme.tint * (0.16 + 0.95 * np.tanh(1.1 * np.abs(scores)))
+    return _tinted(theme, np.where(scores < 0, *classes), strength)
+
+
+@lru_cache(8)
+def region_colours(theme: Theme) -> list[int]:
+    classes, others = np.divmod(np.arange(len(SHAPES) * EDGE_LEVELS), EDGE_LEVELS)
+    border = np.minimum(others / 4, 1) ** 1.3
+    return _tinted(theme, classes, 0.8 * theme.tint + 0.5 * border)

@@ -1,0 +1,275 @@
+"""Layers, painted onto a rectangle of any QPainter. The canvas and side plots share it."""
+
+from functools import singledispatchmethod
+
+import numpy as np
+import pyqtgraph as pg
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QImage, QPainter, QPen, QPixmap, QPolygonF
+
+from mlab.core import figure
+from mlab.core.view import Limits, View
+from mlab.ui import theme as sizes
+from mlab.ui.plots import sprites
+from mlab.ui.theme import Theme, font
+
+HANDLE_RADIUS = 8.0
+_MARGIN = 40  # pixels beyond the edge that are still drawn
+
+
+def marker_scale(count: int) -> float:
+    """Markers shrink as points crowd."""
+    return float(np.clip(np.round((300 / max(count, 1)) ** 0.27, 1), 0.4, 1))
+
+
+def _polygon(points: np.ndarray) -> QPolygonF:
+    polygon = pg.functions.create_qpolygonf(len(points))
+    pg.functions.ndarray_from_qpolygonf(polygon)[:] = points
+    return polygon
+
+
+class Axes:
+    """The map between data and pixels, done in numpy so that 1e12 stays exact."""
+
+    def __init__(self, box: QRectF, xlim: Limits, ylim: Limits) -> None:
+        self.box, self.xlim, self.ylim = box, xlim, ylim
+        self._origin = np.array([xlim[0], ylim[1]])
+        self._corner = np.array([box.left(), box.top()])
+        self.zoom = np.array(
+            [box.width() / (xlim[1] - xlim[0]), box.height() / (ylim[0] - ylim[1])]
+        )
+
+    def pixels(self, places: figure.Place) -> np.ndarray:
+        return (np.asarray(places) - self._origin) * self.zoom + self._corner
+
+    def places(self, pixels: figure.Place) -> np.ndarray:
+        return (np.asarray(pixels) - self._corner) / self.zoom + self._origin
+
+
+class Surface:
+    def __init__(self, painter: QPainter, axes: Axes, theme: Theme, crowd: int = 0):
+        self.painter, self.axes, self.theme = painter, axes, theme
+        self._scale = marker_scale(crowd)
+        self._ratio = painter.device().devicePixelRatioF()
+        box = axes.box
+        self._low = np.array([box.left(), box.top()]) - _MARGIN
+        self._high = np.array([box.right(), box.bottom()]) + _MARGIN
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    @singledispatchmethod
+    def draw(self, layer: figure.Layer) -> None:
+        raise NotImplementedError(type(layer))
+
+    @draw.register
+    def _scores(self, layer: figure.Scores) -> None:
+        colours = sprites.score_colours(self.theme, layer.classes)
+        self._image(layer.codes, layer.view, colours)
+
+    @draw.register
+    def _regions(self, layer: figure.Regions) -> None:
+        self._image(layer.codes, layer.view, sprites.region_colours(self.theme))
+
+    @draw.register
+    def _curves(self, layer: figure.Curves) -> None:
+        for path in layer.paths:
+            with np.errstate(invalid="ignore", over="ignore"):
+                points = self.axes.pixels(path)
+            inside = ((points > self._low) & (points < self._high)).all()
+            if layer.dashed and inside:  # dashes must run on from piece to piece
+                self.painter.setPen(self._pen(layer))
+                self.painter.drawPolyline(_polygon(points))
+            else:
+                self._lines(np.stack([points[:-1], points[1:]], axis=1), layer)
+
+    @draw.register
+    def _segments(self, layer: figure.Segments) -> None:
+        self._lines(self.axes.pixels(layer.ends), layer)
+
+    @draw.register
+    def _level(self, layer: figure.Level) -> None:
+        ends = np.array([self.axes.xlim, self.axes.ylim], float).T
+        ends[:, layer.axis] = layer.value
+        self._lines(self.axes.pixels(ends)[None], layer)
+
+    @draw.register
+    def _area(self, layer: figure.Area) -> None:
+        points = self.axes.pixels(layer.outline)
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setBrush(self.theme.colour(layer.colour, layer.fill))
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        self.painter.drawPolygon(_polygon(points))
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._lines(np.stack([points, np.roll(points, 1, axis=0)], axis=1), layer)
+
+    @draw.register
+    def _arrow(self, layer: figure.Arrow) -> None:
+        tail, head = self.axes.pixels(np.array([layer.tail, layer.head]))
+        length = float(np.hypot(*(head - tail)))
+        if not 0.5 < length < 1e5:
+            return
+        along = (head - tail) / length
+        across, size = np.array([along[1], -along[0]]), min(9, length)
+        neck = head - size * along
+        self._lines(np.array([[tail, neck]]), layer)
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setBrush(self.theme.colour(layer.colour, layer.opacity))
+        wing = 0.45 * size * across
+        self.painter.drawPolygon(_polygon(np.array([head, neck + wing, neck - wing])))
+        half = QFontMetricsF(font(sizes.SMALL)).horizontalAdvance(layer.text) / 2
+        clear = layer.side * across * (half * abs(across[0]) + 9)
+        self.text((tail + head) / 2 + clear, layer.text, layer.colour, bold=True)
+
+    @draw.register
+    def _dots(self, layer: figure.Dots) -> None:
+        pixels, size = self.axes.pixels(layer.places), sizes.DOT * self._scale
+        self.painter.setOpacity(layer.opacity)
+        # In turns, or on crowded data the last class would bury the others.
+        for start in range(turns := 1 + len(pixels) // 1_000):
+            part, classes = pixels[start::turns], layer.classes[start::turns]
+            for index in np.flatnonzero(np.bincount(classes)).tolist():
+                sprite = sprites.dot(self.theme, index, size, self._ratio)
+                self._stamps(part[classes == index], sprite)
+        self.painter.setOpacity(1)
+
+    @draw.register
+    def _rings(self, layer: figure.Rings) -> None:
+        pixels = self.axes.pixels(layer.places)
+        scale = self._scale if len(pixels) > 2 else 1.0  # a highlight must stand out
+        width = round(layer.width * scale**0.5, 1)
+        diameters = np.broadcast_to(np.rint(scale * layer.size), len(pixels))
+        self.painter.setOpacity(layer.opacity)
+        for size in np.unique(diameters).astype(int).tolist():
+            sprite = sprites.ring(
+                self.theme, layer.colour, size, width, layer.fill, self._ratio
+            )
+            self._stamps(pixels[diameters == size], sprite)
+        self.painter.setOpacity(1)
+
+    @draw.register
+    def _bars(self, layer: figure.Bars) -> None:
+        pitch = float(self.axes.zoom[0])
+        stride = max(1, int(1 / pitch))  # bars thinner than a pixel would not show
+        index = np.arange(0, len(layer.heights), stride)
+        tops = self.axes.pixels(np.column_stack([index, layer.heights[index]]))
+        floor = float(self.axes.pixels((0, 0))[1])
+        width = min(0.8 * pitch, 56) if pitch > 3 else pitch * stride
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        for c in np.unique(layer.classes).tolist():
+            self.painter.setBrush(self.theme.colour(figure.class_colour(c)))
+            for x, top in tops[layer.classes[index] == c].tolist():
+                bar = QRectF(x - width / 2, top, width, floor - top).normalized()
+                if width > 6:
+                    self.painter.drawRoundedRect(bar, 2, 2)
+                else:
+                    self.painter.drawRect(bar)
+
+    @draw.register
+    def _note(self, layer: figure.Note) -> None:
+        above = self.axes.pixels(layer.place) - (0, 16)
+        self.text(above, layer.text, layer.colour, backed=True)
+
+    @draw.register
+    def _handle(self, layer: figure.Handle) -> None:
+        pixel = self.axes.pixels(layer.place)
+        if not self._visible(pixel):
+            return
+        centre = QPointF(*pixel)
+        self.painter.setPen(QPen(self.theme.colour(layer.colour), 2.2))
+        self.painter.setBrush(self.theme.colour("card"))
+        self.painter.drawEllipse(centre, HANDLE_RADIUS, HANDLE_RADIUS)
+        self.painter.setBrush(self.theme.colour(layer.colour))
+        self.painter.drawEllipse(centre, 1.6, 1.6)
+        self.text(pixel - (0, 21), layer.text, layer.colour, backed=True)
+
+    def text(
+        self,
+        centre: figure.Place,
+        text: str,
+        colour: str,
+        *,
+        bold: bool = False,
+        backed: bool = False,
+    ) -> None:
+        if not text or not self._visible(np.asarray(centre)):
+            return
+        chosen = font(sizes.SMALL, bold=bold)
+        box = QRectF(0, 0, QFontMetricsF(chosen).horizontalAdvance(text) + 8, 17)
+        box.moveCenter(QPointF(*centre))
+        if backed:
+            self.painter.setPen(Qt.PenStyle.NoPen)
+            self.painter.setBrush(self.theme.colour("card", 0.85))
+            self.painter.drawRoundedRect(box, 4, 4)
+        self.painter.setFont(chosen)
+        self.painter.setPen(self.theme.colour(colour))
+        self.painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+
+    def _visible(self, pixels: np.ndarray) -> np.ndarray:
+        return ((pixels > self._low) & (pixels < self._high)).all(axis=-1)
+
+    def _pen(self, stroke: figure.Stroke) -> QPen:
+        pen = QPen(self.theme.colour(stroke.colour, stroke.opacity), stroke.width)
+        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+        if stroke.dashed:
+            pen.setDashPattern([4, 3.5])
+        elif stroke.opacity == 1:  # overlap the pieces of a curve, to hide the seams
+            pen.setCapStyle(Qt.PenCapStyle.SquareCap)
+        return pen
+
+    def _image(self, codes: np.ndarray, view: View, colours: list[int]) -> None:
+        height, width = codes.shape
+        upright = np.ascontiguousarray(codes[::-1])
+        image = QImage(
+            upright.data, width, height, width, QImage.Format.Format_Indexed8
+        )
+        image.setColorTable(colours)
+        # Samples are at pixel centres, so the image overhangs by half a sample.
+        half = view.span / (width - 1, height - 1) / 2
+        (left, bottom), (right, top) = self.axes.pixels(view.corners + [-half, half])
+        if right - left > 1e6:  # a stale field, after a deep zoom
+            return
+        self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        self.painter.drawImage(
+            QRectF(left, top, right - left, bottom - top),
+            image.convertToFormat(QImage.Format.Format_RGB32),
+        )
+        self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def _lines(self, ends: np.ndarray, stroke: figure.Stroke) -> None:
+        ends = self._clipped(ends[np.isfinite(ends).all(axis=(1, 2))])
+        lines = PrimitiveArray(QLineF, 4)
+        lines.resize(len(ends))
+        lines.ndarray()[:] = ends.reshape(-1, 4)
+        self.painter.setPen(self._pen(stroke))
+        if len(ends):
+            self.painter.drawLines(*lines.drawargs())
+
+    def _clipped(self, ends: np.ndarray) -> np.ndarray:
+        """The visible part of each segment: Qt crawls on far-off coordinates."""
+        if self._visible(ends).all():
+            return ends
+        # Measure from the nearer end, or a far one would cost all the precision.
+        swap = np.abs(ends[:, 0]).max(axis=1) > np.abs(ends[:, 1]).max(axis=1)
+        ends = np.where(swap[:, None, None], ends[:, ::-1], ends)
+        start, along = ends[:, 0], ends[:, 1] - ends[:, 0]
+        with np.errstate(all="ignore"):
+            walls = (np.array([self._low, self._high])[:, None] - start) / along
+        enter = np.maximum(walls.min(axis=0).max(axis=1), 0)
+        leave = np.minimum(walls.max(axis=0).min(axis=1), 1)
+        seen = enter < leave
+        cuts = np.column_stack([enter, leave])[seen, :, None]
+        return start[seen, None] + cuts * along[seen, None]
+
+    def _stamps(self, pixels: np.ndarray, sprite: QPixmap) -> None:
+        pixels = pixels[self._visible(pixels)]
+        if not len(pixels):
+            return
+        fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
+        fragments.resize(len(pixels))
+        side, shrink = sprite.width(), 1 / self._ratio
+        table = fragments.ndarray()
+        table[:, :2] = np.rint(pixels * self._ratio) * shrink
+        table[:, 2:] = (0, 0, side, side, shrink, shrink, 0, 1)
+        self.painter.drawPixmapFragments(*fragments.drawargs(), sprite)

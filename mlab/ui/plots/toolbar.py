@@ -1,0 +1,106 @@
+"""The class and tool buttons that float on the canvas."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QFrame, QLayout
+
+from mlab.core.edits import next_label
+from mlab.core.points import MAX_CLASSES, Points
+from mlab.ui.plots import sprites
+from mlab.ui.plots.canvas import Canvas
+from mlab.ui.theme import theme_of
+from mlab.ui.widgets import Buttons, button, row
+
+TOOLS = {"brush": "Brush", "erase": "Erase", "slide": "Slide"}
+_TIPS = {
+    "brush": "Spray points of the chosen class (B).",
+    "erase": "Wipe points away (E).",
+    "slide": "Move all the points together (S).",
+}
+_NAMES_ROOM = 270  # pixels for all the class names
+
+
+class Toolbar(QFrame):
+    """A class is always chosen. A tool is on top of that, and clicks on and off."""
+
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self._canvas, self._gestures = canvas, canvas.gestures
+        self._data: Points | None = None
+        self._shown: object = None
+        self.classes, self.tools = Buttons("Class"), Buttons("Tool")
+        self.more = button("+", "Draw with one more class.")
+        self.more.setAccessibleName("Add a class")
+        self.tools.offer(TOOLS, _TIPS)
+        layout = row(self.classes, self.more, self.tools)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        self.setLayout(layout)
+        self.move(8, 8)
+        self.hide()
+        self.classes.chosen.connect(self._class_clicked)
+        self.tools.chosen.connect(self.toggle_tool)
+        self.more.clicked.connect(self._add_class)
+
+    def show_data(self, data: Points) -> None:
+        old, self._data = self._data, data
+        if old is not None and len(data.classes) < len(old.classes):
+            self._gestures.class_index = 0
+        self.refresh()
+
+    def reset(self) -> None:
+        self._gestures.cancel()
+        self.choose_class(0)
+
+    def choose_class(self, index: int) -> None:
+        self._gestures.class_index = index
+        if self._gestures.tool != "brush":
+            self._gestures.tool = "point"
+        self.refresh()
+
+    def toggle_tool(self, tool: str) -> None:
+        self._gestures.tool = "point" if tool == self._gestures.tool else tool
+        self.refresh()
+
+    def _class_clicked(self, key: str) -> None:
+        self.choose_class(int(key))
+
+    def _add_class(self) -> None:
+        self.choose_class(len(self.classes.buttons))
+
+    def _names(self, data: Points) -> list[str]:
+        if data.regression:
+            return ["Point"]
+        classes = data.classes
+        while len(classes) <= self._gestures.class_index:
+            classes = (*classes, next_label(classes))
+        if len(classes) > 2:
+            return [str(label) for label in classes]
+        return [data.class_name(index) for index in range(len(classes))]
+
+    def refresh(self) -> None:
+        if self._data is None:
+            return
+        gestures, theme = self._gestures, theme_of(self)
+        if self._data.regression:
+            gestures.class_index = 0
+        names = self._names(self._data)
+        if (names, theme) != self._shown:
+            self._shown = names, theme
+            metrics, room = self.fontMetrics(), _NAMES_ROOM // len(names)
+            words = [
+                metrics.elidedText(n, Qt.TextElideMode.ElideRight, room) for n in names
+            ]
+            self.classes.offer(
+                {str(i): word for i, word in enumerate(words)},
+                {str(i): f"Click to add: {n} ({i + 1})." for i, n in enumerate(names)},
+            )
+            for index, made in enumerate(self.classes.buttons.values()):
+                made.setIcon(QIcon(sprites.dot(theme, index, 10, 3)))
+                made.setIconSize(QSize(14, 14))
+            self.more.setVisible(len(names) < MAX_CLASSES and not self._data.regression)
+            self.show()
+            self.adjustSize()
+        draws = gestures.tool in ("point", "brush")
+        self.classes.select(str(gestures.class_index) if draws else None)
+        self.tools.select(gestures.tool)
+        self._canvas.tools_width = self.sizeHint().width()

@@ -1,0 +1,77 @@
+"""The GUI thread's end of the worker."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import count
+from typing import Any
+
+from PySide6.QtCore import QObject, QSocketNotifier, Signal
+
+from mlab.core.edits import Edit
+from mlab.ui.worker import Command, Done, Editing, Trouble, Update, Worker
+
+
+class Session(QObject):
+    updated = Signal(Update)
+    fitted = Signal(object)  # the View to move to
+    troubled = Signal(Trouble)
+    acted = Signal()  # the user did something
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.worker = Worker()
+        self.latest: Update | None = None
+        self._barrier = 0
+        self._keys = count()
+        self._waiting: dict[int, Callable[[Any], None]] = {}
+        self._bell = QSocketNotifier(
+            self.worker.bell.fileno(), QSocketNotifier.Type.Read, self
+        )
+        self._bell.activated.connect(self._read)
+
+    @property
+    def current(self) -> bool:
+        """Whether the frame on screen reflects every command sent."""
+        return self.latest is not None and self.latest.serial == self.worker.serial
+
+    @property
+    def settled(self) -> bool:
+        """Whether all is drawn, and nothing is left to compute."""
+        idle = self.latest is not None and self.latest.settled
+        return idle and self.current and not self._waiting
+
+    def send(self, command: Command, *, barrier: bool = False) -> None:
+        """After a `barrier`, frames made before it are never shown."""
+        self.worker.send(command)
+        if barrier:
+            self._barrier = self.worker.serial
+        self.acted.emit()
+
+    def edit(self, edits: Iterable[Edit], barrier: bool = False, **how: Any) -> None:
+        self.send(Editing(tuple(edits), **how), barrier=barrier)
+
+    def later(self, chore: Callable[[], Any], then: Callable[[Any], None]) -> None:
+        """Run `chore` in the worker, and pass its result to `then` in this thread."""
+        key = next(self._keys)
+        self._waiting[key] = then
+        self.worker.add_chore(key, chore)
+
+    def close(self) -> None:
+        self._bell.setEnabled(False)
+        self._waiting.clear()
+        self.worker.stop()
+
+    def _read(self) -> None:
+        with suppress(BlockingIOError):
+            self.worker.bell.recv(4096)
+        for letter in self.worker.collect():
+            if isinstance(letter, Done):
+                self._waiting.pop(letter.key)(letter.value)
+            elif isinstance(letter, Trouble):
+                self.troubled.emit(letter)
+            else:
+                if letter.fitted:
+                    self.fitted.emit(letter.frame.view)
+                if letter.serial >= self._barrier:
+                    self.latest = letter
+                    self.updated.emit(letter)

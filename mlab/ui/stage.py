@@ -1,0 +1,114 @@
+"""The middle of the window: title, scenes, canvas, side plots and transport."""
+
+import numpy as np
+from PySide6.QtWidgets import QFrame
+
+from mlab.core.edits import Clear
+from mlab.core.info import LabInfo
+from mlab.ui.player import Player
+from mlab.ui.plots.canvas import Canvas
+from mlab.ui.plots.furniture import labelled
+from mlab.ui.plots.side import Legend, SidePlots
+from mlab.ui.plots.toolbar import Toolbar
+from mlab.ui.session import Session
+from mlab.ui.transport import Transport
+from mlab.ui.widgets import Buttons, ShrinkingLabel, button, column, holder, row
+from mlab.ui.worker import Update
+
+_HOW_TO = "Click to add a point, drag to move it, right-click to remove it."
+
+
+class Stage(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setObjectName("stage")
+        self._session = session
+        self.info: LabInfo | None = None
+        self.title, self.hint = ShrinkingLabel("title"), ShrinkingLabel("note")
+        self.buttons = {
+            "undo": button("Undo", "Take back the last change (Ctrl+Z)."),
+            "redo": button("Redo", "Make it again (Ctrl+Shift+Z)."),
+            "clear": button("Clear", "Remove every point (Ctrl+Delete)."),
+            "fit": button("Fit", "Bring every point into view (F)."),
+        }
+        self.scenes = Buttons("Scenes")
+        self.canvas = Canvas(session)
+        self.toolbar = Toolbar(self.canvas)
+        self.legend, self.side_plots = Legend(), SidePlots()
+        self.transport = Transport(session)
+
+        header = row(self.title, *self.buttons.values())
+        header.setStretch(0, 1)
+        card = holder(column(self.canvas, self.legend, gap=0), "card")
+        layout = column(
+            column(header, self.hint, gap=0),
+            row(self.scenes, None),
+            card,
+            self.side_plots,
+            self.transport,
+            gap=8,
+            margins=(16, 8, 16, 10),
+        )
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+        self.moves = {
+            "undo": self.undo,
+            "redo": self.redo,
+            "clear": self.clear,
+            "fit": self.canvas.fit,
+        }
+        for name, made in self.buttons.items():
+            made.clicked.connect(self.moves[name])
+        self.scenes.chosen.connect(self.open_scene)
+        self.canvas.moved.connect(self._refresh_legend)
+
+    def show_lab(self, info: LabInfo) -> None:
+        self.info = info
+        self.title.setText(info.title)
+        self.hint.setText(_HOW_TO)
+        self.scenes.offer(
+            {name: scene.title for name, scene in info.scenes.items()},
+            {name: scene.hint for name, scene in info.scenes.items()},
+        )
+        self.toolbar.reset()
+
+    def show_update(self, update: Update) -> None:
+        frame = update.frame
+        self.canvas.show_frame(frame)
+        self.toolbar.show_data(frame.problem.data)
+        self._refresh_legend()
+        if frame.details is not None:
+            self.side_plots.show_plots(frame.details.plots)
+        self.transport.show_update(update)
+        self.buttons["undo"].setEnabled(frame.can_undo)
+        self.buttons["redo"].setEnabled(frame.can_redo)
+        self.buttons["clear"].setEnabled(len(frame.problem.data) > 0)
+        scene = frame.problem.scene
+        self.scenes.select(scene)
+        self.hint.setText(
+            self.info.scene(scene).hint if self.info and scene else _HOW_TO
+        )
+
+    def open_scene(self, name: str) -> None:
+        self.toolbar.reset()
+        self._session.send(lambda player: player.open_scene(name), barrier=True)
+
+    def undo(self) -> None:
+        self.canvas.gestures.cancel()
+        self._session.send(Player.undo)
+
+    def redo(self) -> None:
+        self.canvas.gestures.cancel()
+        self._session.send(Player.redo)
+
+    def clear(self) -> None:
+        self._session.edit([Clear()], barrier=True, restart=True)
+
+    def _refresh_legend(self) -> None:
+        if (frame := self.canvas.frame) is None:
+            return
+        remark = ""
+        if frame.unit is not None:
+            across, up = np.abs(self.canvas.axes.zoom) * frame.unit
+            remark = "" if 0.8 < across / up < 1.25 else "The axes are not to scale"
+        self.legend.show_layers(labelled(frame.picture.layers), remark)

@@ -1,0 +1,123 @@
+"""Every colour, size and font."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from string import Template
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QPalette
+from PySide6.QtWidgets import QWidget
+
+TEXT, SMALL, TITLE, CODE = 13, 12, 20, 12  # pixels
+RADIUS = 10
+WINDOW_SIZE = QSize(1440, 900)
+SIDEBAR_WIDTH = 204
+SIDE_PLOT_HEIGHT = 146
+TOOLBAR_HEIGHT = 44
+PANEL_WIDTHS = (316, 420, 600)  # Controls, Theory, Code
+DOT = 10.0  # the diameter of a point
+SHAPES = ("circle", "diamond", "triangle", "square", "plus", "wedge")  # by class
+
+
+@dataclass(frozen=True, eq=False)
+class Theme:
+    name: str
+    colours: Mapping[str, str]
+    tint: float  # how strongly a region takes its class's colour
+
+    def colour(self, role: str, opacity: float = 1.0) -> QColor:
+        colour = QColor(self.colours[role])
+        colour.setAlphaF(opacity)
+        return colour
+
+    @property
+    def style_sheet(self) -> str:
+        template = Template((files("mlab.ui") / "style.qss").read_text("utf-8"))
+        sizes = {"text": TEXT, "small": SMALL, "title": TITLE, "radius": RADIUS}
+        return template.substitute(self.colours, **sizes)
+
+    @property
+    def palette(self) -> QPalette:
+        """For the little that the style sheet leaves to Qt."""
+        palette = QPalette(self.colour("card"), self.colour("page"))
+        palette.setColor(QPalette.ColorRole.Link, self.colour("accent"))
+        return palette
+
+
+def _theme(name: str, tint: float, classes: str, **roles: str) -> Theme:
+    by_class = {f"class{i}": colour for i, colour in enumerate(classes.split())}
+    return Theme(name, roles | by_class, tint)
+
+
+LIGHT = _theme(
+    "light",
+    0.22,
+    "#2563eb #e8720c #0d9b73 #c8489b #6b5b3e #2fb3dc",
+    page="#f4f6fa",
+    card="#ffffff",
+    well="#eceff5",
+    line="#d9dfe9",
+    ink="#1b2230",
+    muted="#626d82",
+    faint="#a3acbd",
+    accent="#2563eb",
+    on_accent="#ffffff",
+    wash="#e6eeff",
+    good="#13804a",
+    bad="#d12d3a",
+    warn="#a86200",
+    primal="#7c3aed",
+    dual="#0d8a87",
+)
+DARK = _theme(
+    "dark",
+    0.28,
+    "#5b9bff #ff9b3d #35d0a0 #f07cc6 #d9cc7a #8be3fa",
+    page="#10141c",
+    card="#1a202c",
+    well="#262e3e",
+    line="#323c4f",
+    ink="#e8ecf4",
+    muted="#9aa6bb",
+    faint="#5d6980",
+    accent="#6ba3ff",
+    on_accent="#0c1322",
+    wash="#233454",
+    good="#4fd68d",
+    bad="#ff7580",
+    warn="#f5b84f",
+    primal="#b494ff",
+    dual="#3fd4cf",
+)
+CHOICES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
+
+
+def resolve(choice: str) -> Theme:
+    if choice == "system":
+        dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        return DARK if dark else LIGHT
+    return DARK if choice == "dark" else LIGHT
+
+
+def theme_of(widget: QWidget) -> Theme:
+    return getattr(widget.window(), "theme", LIGHT)
+
+
+@cache
+def load_fonts() -> None:
+    for file in (files("mlab.resources") / "fonts").iterdir():
+        if file.name.endswith((".otf", ".ttf")):
+            QFontDatabase.addApplicationFontFromData(file.read_bytes())
+
+
+@cache
+def font(size: int = TEXT, *, bold: bool = False, mono: bool = False) -> QFont:
+    chosen = QFont("JetBrains Mono" if mono else "Inter")
+    chosen.setPixelSize(size)
+    chosen.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    chosen.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    for ligatures in ("calt", "liga"):  # they would redraw <= and x as other signs
+        chosen.setFeature(QFont.Tag(ligatures), 0)
+    return chosen

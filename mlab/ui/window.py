@@ -1,0 +1,195 @@
+"""The main window, and its Python interface."""
+
+from importlib.resources import files
+from typing import Any
+
+from PySide6.QtCore import QByteArray, QEvent, QSettings, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QCloseEvent,
+    QGuiApplication,
+    QIcon,
+    QKeyEvent,
+    QResizeEvent,
+    QShowEvent,
+)
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QComboBox,
+    QMainWindow,
+    QSlider,
+)
+
+from mlab.api import Run
+from mlab.core.edits import Set
+from mlab.core.errors import unknown
+from mlab.core.params import updated
+from mlab.labs import catalogue, lab_info
+from mlab.ui import theme
+from mlab.ui.menus import Menus
+from mlab.ui.panel.tabs import Panel
+from mlab.ui.player import SPEEDS, Player
+from mlab.ui.plots.canvas import Canvas
+from mlab.ui.session import Session
+from mlab.ui.sidebar import Sidebar
+from mlab.ui.stage import Stage
+from mlab.ui.tenancy import Tenancy
+from mlab.ui.widgets import holder, row
+from mlab.ui.worker import Update
+
+_STAGE_NEEDS = 720  # pixels; with less, the list of labs steps aside
+_FIRST_LAB = "perceptron"
+
+
+class Window(QMainWindow):
+    closed = Signal()
+
+    def __init__(self, opening: Run | str | None = None) -> None:
+        super().__init__()
+        theme.load_fonts()
+        self.theme = theme.LIGHT
+        self._theme_choice = "system"
+        self._first = (
+            (opening.iteration, opening.results)
+            if isinstance(opening, Run)
+            else (0, {})
+        )
+        self.settings = QSettings(
+            QSettings.Format.IniFormat, QSettings.Scope.UserScope, "mlab", "mlab"
+        )
+        self.session = Session(self)
+        self._tenancy = Tenancy(self.session)
+        self.sidebar = Sidebar()
+        self.stage, self.panel = Stage(self.session), Panel(self.session)
+        body = row(self.sidebar, self.stage, self.panel, gap=0)
+        body.setStretch(1, 1)
+        self.setCentralWidget(holder(body))
+        self.menus = Menus(self)
+        self.setWindowIcon(QIcon(str(files("mlab.resources") / "icon.svg")))
+        self.setMinimumSize(1000, 600)
+
+        self.session.updated.connect(self._show)
+        self.session.troubled.connect(self.stage.transport.show_trouble)
+        self.sidebar.chosen.connect(self.open_lab)
+        self.panel.resized.connect(self._make_room)
+        self.panel.theory.scene_chosen.connect(self.stage.open_scene)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
+
+        choice = str(self.settings.value("theme"))
+        self.set_theme(choice if choice in theme.CHOICES else "system")
+        self.resize(self.screen().availableSize().boundedTo(theme.WINDOW_SIZE))
+        if geometry := self.settings.value("geometry", type=QByteArray):
+            self.restoreGeometry(geometry)
+        last = str(self.settings.value("lab"))
+        self.open_lab(opening or (last if last in catalogue() else _FIRST_LAB))
+
+    # The Python interface
+
+    @property
+    def canvas(self) -> Canvas:
+        return self.stage.canvas
+
+    @property
+    def iteration(self) -> int:
+        latest = self.session.latest
+        return latest.frame.iteration if latest else self._first[0]
+
+    @property
+    def results(self) -> dict[str, Any]:
+        latest = self.session.latest
+        return dict(latest.frame.results if latest else self._first[1])
+
+    def play(self, speed: str | int | None = None) -> None:
+        """`speed` is "slow", "max", or 1, 3, 10, 30 or 100 steps a second."""
+        picker = self.stage.transport.speed
+        chosen = picker.currentData() if speed is None else str(speed)
+        if chosen not in SPEEDS:
+            raise unknown("speed", speed, SPEEDS)
+        picker.setCurrentIndex(picker.findData(chosen))
+        self.session.send(lambda player: player.play(chosen))
+
+    def pause(self) -> None:
+        self.session.send(Player.pause)
+
+    def set(self, **changes: Any) -> None:
+        assert self.stage.info is not None
+        updated(self.stage.info.params(), changes)  # raise here, not in the worker
+        self.session.edit([Set(changes)])
+
+    def open_lab(self, lab: Run | str) -> None:
+        info = lab.info if isinstance(lab, Run) else lab_info(lab)
+        self.setWindowTitle(f"{info.title} – mlab")
+        self.sidebar.show_current(info.id)
+        self.stage.show_lab(info)
+        self.session.send(lambda player: player.open(lab), barrier=True)
+        self.canvas.setFocus()
+        self._make_room()
+
+    def set_theme(self, choice: str) -> None:
+        if choice not in theme.CHOICES:
+            raise unknown("theme", choice, theme.CHOICES)
+        self._theme_choice = choice
+        self.menus.themes[choice].setChecked(True)
+        self._restyle()
+
+    def find_lab(self) -> None:
+        if self.sidebar.isHidden():
+            self.panel.show_tab("controls")
+            self.sidebar.show()
+        self.sidebar.search.setFocus()
+        self.sidebar.search.selectAll()
+
+    # Qt's events
+
+    def showEvent(self, event: QShowEvent) -> None:
+        # After the first paint: importing torch would hold it up.
+        QTimer.singleShot(30, self, self._start)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        assert self.stage.info is not None
+        self.settings.setValue("geometry", self.saveGeometry())
+        self.settings.setValue("theme", self._theme_choice)
+        self.settings.setValue("lab", self.stage.info.id)
+        self.settings.sync()
+        self.session.close()
+        self._tenancy.end()
+        self.closed.emit()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and self._focus_wants(event):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def _focus_wants(self, event: QEvent) -> bool:
+        """Keys that work a focused control are not shortcuts while it has the focus."""
+        assert isinstance(event, QKeyEvent)
+        focus, key = self.focusWidget(), event.key()
+        if key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            return isinstance(focus, QSlider | QAbstractButton)
+        pressable = QAbstractButton | QComboBox | QAbstractItemView
+        return key == Qt.Key.Key_Space and isinstance(focus, pressable)
+
+    def _start(self) -> None:
+        self.session.worker.start()
+
+    def _show(self, update: Update) -> None:
+        self.stage.show_update(update)
+        self.panel.show_update(update)
+        self.menus.refresh()
+
+    def _make_room(self) -> None:
+        spare = self.width() - self.panel.maximumWidth() - theme.SIDEBAR_WIDTH
+        self.sidebar.setVisible(spare >= _STAGE_NEEDS)
+
+    def _restyle(self) -> None:
+        self.theme = theme.resolve(self._theme_choice)
+        self.setPalette(self.theme.palette)
+        self.setStyleSheet(self.theme.style_sheet)
+        self.stage.toolbar.refresh()
+        self.stage.transport.tell()
+        self.panel.restyle()
+        self.canvas.viewport().update()

@@ -1,0 +1,254 @@
+"""The background thread. It owns every run and all of torch, and holds no QObject.
+
+Commands arrive by queue. The latest frame leaves through a one-slot mailbox, and a
+byte on a socket tells the GUI thread to look.
+"""
+
+import gc
+import math
+import os
+import socket
+import threading
+import traceback
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from time import perf_counter
+from typing import Any
+
+from mlab.core.device import working_gpus
+from mlab.core.edits import Edit
+from mlab.core.errors import InputError
+from mlab.core.frame import Frame
+from mlab.labs import catalogue, load_lab
+from mlab.ui.player import Player
+
+QUICK_SAMPLES = 512 * 512  # of a field, while things move
+SHARP_SAMPLES = 1_500_000  # once they rest
+_FEWEST_SAMPLES = 96 * 96
+_SLICE = 0.02  # seconds of stepping between frames
+_SETTLE = 0.08  # seconds of quiet before the sharp frame
+_DETAIL_GAP = 0.1
+
+
+@dataclass(frozen=True)
+class Editing:
+    """A command. Those of one gesture that queue up are applied, and fitted, as one."""
+
+    edits: tuple[Edit, ...]
+    gesture: object = None
+    restart: bool = False
+    by_hand: bool = False  # made on the canvas
+    replaces: bool = False  # it makes the gesture's earlier edits pointless
+
+    def __call__(self, player: Player) -> None:
+        player.edit(self.edits, self.gesture, self.restart, self.by_hand)
+
+
+Command = Callable[[Player], object]
+
+
+@dataclass(frozen=True)
+class Update:
+    frame: Frame
+    serial: int  # of the last command that it reflects
+    busy: bool
+    fitted: bool  # the canvas should move to the frame's view
+    settled: bool  # nothing more will come until the next command
+    gpus: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Trouble:
+    message: str
+    details: str = ""  # a traceback, if it was not the user's doing
+
+    @classmethod
+    def of(cls, error: BaseException) -> "Trouble":
+        if isinstance(error, InputError):
+            return cls(str(error))
+        return cls(
+            f"mlab hit an unexpected {type(error).__name__}. Your points are safe.",
+            "".join(traceback.format_exception(error)),
+        )
+
+
+@dataclass(frozen=True)
+class Done:
+    """The result of a chore."""
+
+    key: int
+    value: Any
+
+
+class Worker:
+    """The public methods are for the GUI thread."""
+
+    def __init__(self) -> None:
+        self.bell, self._ringer = socket.socketpair()
+        self.bell.setblocking(False)
+        self._ringer.setblocking(False)
+        self.serial = 0  # of the last command sent
+        self.room = (2, 2, 0)  # the canvas's width and height, and its tool bar's
+        self._changed = threading.Condition()
+        self._commands: deque[Command] = deque()
+        self._chores: deque[tuple[int, Callable[[], Any]]] = deque()
+        self._mail: list[Trouble | Done] = []
+        self._latest: Update | None = None
+        self._stopping = False
+        self._thread = threading.Thread(target=self._serve, name="mlab", daemon=True)
+
+        self._player = Player()
+        self._seen = 0
+        self._stale = False  # the frame on screen is out of date
+        self._sharpen_at = math.inf
+        self._details_at = 0.0
+        self._samples = float(QUICK_SAMPLES)
+        self._frame_cost = 0.0
+
+    def start(self) -> None:
+        if self._thread.ident is None and not self._stopping:
+            self._thread.start()
+
+    def stop(self) -> None:
+        with self._changed:
+            self._stopping = True
+            self._changed.notify()
+        if self._thread.is_alive():
+            self._thread.join()
+        self.bell.close()
+        self._ringer.close()
+
+    def send(self, command: Command) -> None:
+        with self._changed:
+            last = self._commands[-1] if self._commands else None
+            if (
+                isinstance(command, Editing)
+                and isinstance(last, Editing)
+                and command.gesture is not None
+                and command.gesture == last.gesture
+            ):
+                self._commands.pop()
+                earlier = () if command.replaces and last.replaces else last.edits
+                command = replace(command, edits=earlier + command.edits)
+            self._commands.append(command)
+            self.serial += 1
+            self._changed.notify()
+
+    def add_chore(self, key: int, chore: Callable[[], Any]) -> None:
+        """Slow work that the GUI thread must not do, such as typesetting."""
+        with self._changed:
+            self._chores.append((key, chore))
+            self._changed.notify()
+
+    def collect(self) -> list[Update | Trouble | Done]:
+        with self._changed:
+            mail, self._mail = self._mail, []
+            latest, self._latest = self._latest, None
+            self._changed.notify()
+        return [*mail, latest] if latest else [*mail]
+
+    # The worker thread
+
+    def _serve(self) -> None:
+        self._guarded(_load)
+        while True:
+            with self._changed:
+                while not self._stopping and (rest := self._rest()) > 0:
+                    self._changed.wait(None if rest == math.inf else rest)
+                if self._stopping:
+                    return
+                commands, self._commands = self._commands, deque()
+                self._seen = self.serial
+            for command in commands:
+                self._guarded(partial(command, self._player))
+                self._stale = True
+            self._guarded(self._work)
+            if self._player.has_run and self._latest is None:
+                self._draw()
+            if self._chores and not commands:
+                key, chore = self._chores.popleft()
+                self._guarded(partial(self._do, key, chore))
+
+    def _rest(self) -> float:
+        can_draw = self._player.has_run and self._latest is None
+        if self._commands or self._chores or (can_draw and self._stale):
+            return 0.0
+        sharpen = self._sharpen_at - perf_counter() if can_draw else math.inf
+        return min(self._player.rest, sharpen)
+
+    def _work(self) -> None:
+        # Stepping gets at least as long as drawing, yet Pause stays prompt.
+        self._stale |= self._player.work(min(max(_SLICE, self._frame_cost), 0.06))
+
+    def _do(self, key: int, chore: Callable[[], Any]) -> None:
+        self._post(Done(key, chore()))
+
+    def _draw(self) -> None:
+        player, began = self._player, perf_counter()
+        sharp = not self._stale
+        if sharp and began < self._sharpen_at:
+            return
+        quick = not sharp and began < self._details_at
+        fitted, player.wants_fit = player.wants_fit, False
+        if fitted:
+            player.view = player.run.home.view(*self.room)
+        view = player.view.at_most(SHARP_SAMPLES if sharp else self._samples)
+        try:
+            frame = player.run.frame(view, quick=quick)
+        except Exception as error:
+            self._report(error)
+            frame, sharp = player.run.frame(view, bare=True), True
+        now = perf_counter()
+        cost = now - began
+        if quick:
+            self._frame_cost = cost
+            wanted = self._samples * min(1.3, 0.025 / cost)
+            self._samples = min(max(wanted, _FEWEST_SAMPLES), QUICK_SAMPLES)
+        else:
+            self._details_at = now + max(_DETAIL_GAP, 4 * (cost - self._frame_cost))
+        self._stale = False
+        self._sharpen_at = math.inf if sharp else now + _SETTLE
+        settled = sharp and not player.busy
+        gpus = tuple(working_gpus())
+        self._post(Update(frame, self._seen, player.busy, fitted, settled, gpus))
+
+    def _guarded(self, action: Callable[[], object]) -> None:
+        try:
+            action()
+        except Exception as error:
+            self._report(error)
+
+    def _report(self, error: Exception) -> None:
+        self._post(Trouble.of(error))
+        if self._player.has_run and not isinstance(error, InputError):
+            self._stale = True
+            self._player.pause()
+            try:
+                self._player.run.recover()
+            except Exception:
+                self._player.run.reset()
+
+    def _post(self, letter: Update | Trouble | Done) -> None:
+        with self._changed:
+            unread = self._mail or self._latest
+            if isinstance(letter, Update):
+                self._latest = letter
+            else:
+                self._mail.append(letter)
+        if not unread:
+            self._ringer.send(b"!")
+
+
+def _load() -> None:
+    """Import all that is slow, once, while the window is already up."""
+    import torch
+    from threadpoolctl import threadpool_limits
+
+    for info in catalogue().values():
+        load_lab(info)
+    # Idle maths threads spin. Leave the GUI thread a core of its own.
+    torch.set_num_threads(max(1, min(4, (os.cpu_count() or 1) - 1)))
+    threadpool_limits(1, "blas")
+    gc.freeze()  # or each full collection would walk all of torch
