@@ -4,6 +4,7 @@ import argparse
 import io
 import json
 import math
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
@@ -212,6 +213,10 @@ def _run(options: argparse.Namespace) -> None:
         _print_report(run)
 
 
+def _short(number: re.Match[str]) -> str:
+    return f"{float(number[0]):.7g}"
+
+
 def _print_report(run: "Run") -> None:
     import numpy as np
 
@@ -225,9 +230,8 @@ def _print_report(run: "Run") -> None:
         elif value is None:
             shown = "undefined"
         else:
-            form = {"float_kind": "{:.6g}".format}
-            shown = np.array2string(np.array(value), separator=", ", formatter=form)  # type: ignore[call-overload]
-        print(f"  {name:18}{' '.join(shown.split())}")
+            shown = re.sub(r"[\d.]+(e[-+]\d+)?", _short, str(np.array(value).tolist()))
+        print(f"  {name:18}{shown}")
     print()
     for check in run.checks:
         print(f"  {check.state:18}{check.name}. {check.detail}")

@@ -47,7 +47,7 @@ def _device() -> Finding:
     fix = (
         "Update the NVIDIA driver."
         if torch.version.cuda
-        else "Install a CUDA build of torch. In a checkout, delete .venv and launch again."
+        else "Install a CUDA build of torch: in a checkout, delete .venv and relaunch."
     )
     return "Device", f"cpu; an NVIDIA driver is present, but {gpu_fault('cuda')}", fix
 

@@ -204,6 +204,8 @@ class Engine:
                 f"The {self.info.id} lab takes at most {self.info.max_points:,} "
                 f"points, and this makes {len(data):,}."
             )
+        if data.regression and not self.info.regression:
+            raise InputError(f"The {self.info.id} lab needs classes, not targets.")
         if not (np.abs(data.plane) <= MAX_COORDINATE).all():
             raise InputError(f"Coordinates must lie within ±{MAX_COORDINATE:g}.")
 

@@ -184,6 +184,11 @@ def with_view_of(shown: Any, params: Any) -> Any:
     return replace(params, **{name: getattr(shown, name) for name in view})
 
 
+def is_random(params: Any) -> bool:
+    """Whether the algorithm draws random numbers, as its `random` property says."""
+    return getattr(params, "random", False)
+
+
 SEED = Number(
     "Seed",
     "Every random choice follows from this number.",

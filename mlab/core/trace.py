@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-_CAPACITY = 512
+_CAPACITY = 256
 
 
 @dataclass

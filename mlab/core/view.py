@@ -62,7 +62,7 @@ class Home:
         if span.max() <= least:
             span = np.full(2, max(4.0, least))
         size = np.array([width, height], float)
-        room = np.maximum(size - (0, top), 1) * (0.88, 0.82)
+        room = np.maximum(size - (0, top), 1) * (0.88, 0.85)
         per_pixel = np.where(span > least, span, span.max()) / room
         if self.unit is not None:
             lengths = span / self.unit

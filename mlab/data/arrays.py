@@ -82,7 +82,10 @@ def points(X: Any, y: Any = None, *, regression: bool | None = False) -> Points:
     With `regression=None`, one input with numeric y counts as regression.
     """
     x = inputs("X", X)
-    y = np.full(len(x), "A") if y is None else _array("y", y)
+    given = ["A"] * len(x) if y is None else y
+    y = _array("y", given)
+    if y.dtype.kind == "U":  # numpy would have turned NaN and numbers into words
+        y = np.array(given, dtype=object)
     if y.shape not in ((len(x),), (len(x), 1)):
         raise InputError(f"X has {len(x):,} rows, but y has shape {y.shape}.")
     y, ids = y.reshape(-1), np.arange(len(x))

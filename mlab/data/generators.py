@@ -44,7 +44,8 @@ def _polar(radius: np.ndarray | float, angle: np.ndarray) -> np.ndarray:
 
 
 def _blobs(y: np.ndarray, classes: int, rng: Rng) -> np.ndarray:
-    return _polar(0.9 + 0.1 * classes, np.pi + 0.5 - 2 * np.pi * y / classes)
+    ring = _polar(0.8 + 0.1 * classes, np.pi + 0.5 - 2 * np.pi * y / classes)
+    return ring * (1.8, 0.9)  # screens are wide
 
 
 def _moons(y: np.ndarray, classes: int, rng: Rng) -> np.ndarray:
@@ -93,7 +94,7 @@ class Generator:
 
 
 GENERATORS = {
-    "blobs": Generator("Blobs", _blobs, 60, 0.4, classes=2),
+    "blobs": Generator("Blobs", _blobs, 60, 0.5, classes=2),
     "moons": Generator("Two moons", _moons, 100, 0.2),
     "circles": Generator("Circles", _circles, 120, 0.12, classes=2),
     "xor": Generator("XOR", _xor, 100, 0.35),

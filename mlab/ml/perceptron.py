@@ -51,10 +51,10 @@ def next_mistake(s: Perceptron) -> int:
         ahead = s.order[s.cursor :]
         # A score of exactly 0 is a mistake: with "< 0",
         # training from w = 0 would never begin.
-        (wrong,) = (s.margins[ahead] <= 0).nonzero()
-        if len(wrong):
-            s.cursor += int(wrong[0]) + 1
-            return int(ahead[wrong[0]])
+        wrong = s.margins[ahead] <= 0
+        if len(wrong) and wrong[first := int(wrong.argmax())]:
+            s.cursor += first + 1
+            return int(ahead[first])
         s.cursor, s.epoch = 0, s.epoch + 1
         if s.shuffler:
             s.order = s.shuffler.permutation(len(s.y))

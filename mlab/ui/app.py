@@ -11,7 +11,7 @@ from mlab.desktop import display_fault
 from mlab.labs import lab_info
 from mlab.ui.window import Window
 
-_open: list[Window] = []  # a window must outlive the call that showed it
+_open: set[Window] = set()  # a window must outlive the call that showed it
 
 
 def show(run: Run | str | None = None, block: bool = True) -> Window:
@@ -27,13 +27,18 @@ def show(run: Run | str | None = None, block: bool = True) -> Window:
         app = QApplication(["mlab"])
         app.setStyle("Fusion")
     window = Window(run)
-    _open[:] = [*(other for other in _open if other.isVisible()), window]
+    _open.add(window)
+    window.closed.connect(_forget_closed)
     window.show()
     if block:
         loop = QEventLoop()
         window.closed.connect(loop.quit)
         loop.exec()
     return window
+
+
+def _forget_closed() -> None:
+    _open.difference_update([window for window in _open if window.session.closed])
 
 
 @atexit.register

@@ -147,6 +147,10 @@ class Player:
             self._due += 1 / SPEEDS[speed]
         self.speed = None if self.run.ended else speed
 
+    def change_speed(self, speed: str) -> None:
+        if self.speed is not None:
+            self.play(speed)
+
     def pause(self) -> None:
         self.speed, self._goal, self._follows = None, None, False
 

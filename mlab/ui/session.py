@@ -21,6 +21,7 @@ class Session(QObject):
         super().__init__(parent)
         self.worker = Worker()
         self.latest: Update | None = None
+        self.closed = False
         self._barrier = 0
         self._keys = count()
         self._waiting: dict[int, Callable[[Any], None]] = {}
@@ -57,6 +58,7 @@ class Session(QObject):
         self.worker.add_chore(key, chore)
 
     def close(self) -> None:
+        self.closed = True
         self._bell.setEnabled(False)
         self._waiting.clear()
         self.worker.stop()

@@ -1,6 +1,7 @@
 """The middle of the window: title, scenes, canvas, side plots and transport."""
 
 import numpy as np
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame
 
 from mlab.core.edits import Clear
@@ -11,6 +12,7 @@ from mlab.ui.plots.furniture import labelled
 from mlab.ui.plots.side import Legend, SidePlots
 from mlab.ui.plots.toolbar import Toolbar
 from mlab.ui.session import Session
+from mlab.ui.theme import SIDE_PLOT_HEIGHTS
 from mlab.ui.transport import Transport
 from mlab.ui.widgets import Buttons, ShrinkingLabel, button, column, holder, row
 from mlab.ui.worker import Update
@@ -107,8 +109,14 @@ class Stage(QFrame):
     def _refresh_legend(self) -> None:
         if (frame := self.canvas.frame) is None:
             return
-        remark = ""
+        readout, fits = self.canvas.readout()
+        remarks = [] if fits else list(readout)
         if frame.unit is not None:
             across, up = np.abs(self.canvas.axes.zoom) * frame.unit
-            remark = "" if 0.8 < across / up < 1.25 else "The axes are not to scale"
-        self.legend.show_layers(labelled(frame.picture.layers), remark)
+            if not 0.8 < across / up < 1.25:
+                remarks.insert(0, ("Axes not to scale    ", "warn", False))
+        self.legend.show_layers(labelled(frame.picture.layers), remarks)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        height = np.clip(self.height() * 0.175, *SIDE_PLOT_HEIGHTS)
+        self.side_plots.setFixedHeight(int(height))

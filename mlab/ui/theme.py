@@ -14,7 +14,7 @@ TEXT, SMALL, TITLE, CODE = 13, 12, 20, 12  # pixels
 RADIUS = 10
 WINDOW_SIZE = QSize(1440, 900)
 SIDEBAR_WIDTH = 204
-SIDE_PLOT_HEIGHT = 146
+SIDE_PLOT_HEIGHTS = (124, 200)  # least and most
 TOOLBAR_HEIGHT = 44
 PANEL_WIDTHS = (316, 420, 600)  # Controls, Theory, Code
 DOT = 10.0  # the diameter of a point
@@ -69,7 +69,7 @@ LIGHT = _theme(
     bad="#d12d3a",
     warn="#a86200",
     primal="#7c3aed",
-    dual="#0d8a87",
+    dual="#0b7f7c",
 )
 DARK = _theme(
     "dark",
@@ -94,11 +94,13 @@ DARK = _theme(
 CHOICES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 
 
+def system_is_dark() -> bool:
+    return QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+
+
 def resolve(choice: str) -> Theme:
-    if choice == "system":
-        dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        return DARK if dark else LIGHT
-    return DARK if choice == "dark" else LIGHT
+    dark = system_is_dark() if choice == "system" else choice == "dark"
+    return DARK if dark else LIGHT
 
 
 def theme_of(widget: QWidget) -> Theme:

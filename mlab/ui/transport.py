@@ -125,7 +125,7 @@ class Transport(QFrame):
 
     def _speed_changed(self) -> None:
         speed = self.speed.currentData()
-        self._session.send(lambda player: player.speed and player.play(speed))
+        self._session.send(lambda player: player.change_speed(speed))
 
     def _scrub(self, notch: int) -> None:
         iteration = notch * self._per_notch

@@ -78,7 +78,7 @@ class Window(QMainWindow):
         choice = str(self.settings.value("theme"))
         self.set_theme(choice if choice in theme.CHOICES else "system")
         self.resize(self.screen().availableSize().boundedTo(theme.WINDOW_SIZE))
-        if geometry := self.settings.value("geometry", type=QByteArray):
+        if isinstance(geometry := self.settings.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         last = str(self.settings.value("lab"))
         self.open_lab(opening or (last if last in catalogue() else _FIRST_LAB))

@@ -12,6 +12,7 @@ import threading
 import traceback
 from collections import deque
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from time import perf_counter
@@ -152,7 +153,12 @@ class Worker:
     # The worker thread
 
     def _serve(self) -> None:
-        self._guarded(_load)
+        with ExitStack() as until_stopped:
+            self._guarded(partial(_load, until_stopped))
+            self._loop()
+        self._player = Player()  # a closed window keeps no run alive
+
+    def _loop(self) -> None:
         while True:
             with self._changed:
                 while not self._stopping and (rest := self._rest()) > 0:
@@ -241,7 +247,7 @@ class Worker:
             self._ringer.send(b"!")
 
 
-def _load() -> None:
+def _load(until_stopped: ExitStack) -> None:
     """Import all that is slow, once, while the window is already up."""
     import torch
     from threadpoolctl import threadpool_limits
@@ -249,6 +255,7 @@ def _load() -> None:
     for info in catalogue().values():
         load_lab(info)
     # Idle maths threads spin. Leave the GUI thread a core of its own.
+    until_stopped.callback(torch.set_num_threads, torch.get_num_threads())
     torch.set_num_threads(max(1, min(4, (os.cpu_count() or 1) - 1)))
-    threadpool_limits(1, "blas")
+    until_stopped.enter_context(threadpool_limits(1, "blas"))
     gc.freeze()  # or each full collection would walk all of torch

@@ -6,7 +6,7 @@ from mlab.core.figure import Bars, Curves, Details, Formula, Layer, Level, Plot,
 from mlab.core.words import num
 from mlab.labs.knn.algorithm import CURVE_REACH, Now, poll, query
 
-_VOTE = r"\hat{y} = \text{the commonest } y_i \text{ among the } k \text{ nearest}"
+_VOTE = r"\hat{y} = \text{the commonest of the } k \text{ labels}"
 _MEAN = r"\hat{y} = \tfrac{1}{k} \, {\textstyle\sum_{i \, \text{near}}} \; y_i"
 _DISTANCE = {
     "l1": r"d = |\Delta x_1| + |\Delta x_2|",

@@ -1,5 +1,7 @@
 """The k-NN canvas, and the sentence under it."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from mlab.core.figure import (
@@ -43,7 +45,7 @@ def picture(m: Now, view: View) -> Picture:
     layers = (
         *under,
         Segments(links, width=1.1, opacity=0.7),
-        Rings(data.plane[rows], 18, width=1.3, label="The query's neighbours"),
+        Rings(data.plane[rows], 18, width=1.3, label="Neighbour"),
         Dots.of(data),
         Handle(place, "query", "query"),
     )
@@ -51,6 +53,7 @@ def picture(m: Now, view: View) -> Picture:
 
 
 def _readout(m: Now) -> tuple[tuple[str, str], ...]:
+    form: Callable[[float], str]
     if m.data.regression:
         form, names = num, {"mse": "mean squared error"}
     else:
@@ -104,7 +107,7 @@ def narrate(m: Now) -> str:
     rows = poll(s, m.params)
     cut = ""
     if s.k < m.params.k:
-        cut = f"k = {m.params.k:,} is more than the {count(s.k, 'point')}, so all are used. "
+        cut = f"k = {m.params.k:,} exceeds the {count(s.k, 'point')}, so all are used. "
     who = "The query's " + ("nearest point" if s.k == 1 else f"{s.k:,} nearest points")
     if data.regression:
         verb = "has the value" if s.k == 1 else "average"

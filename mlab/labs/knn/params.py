@@ -32,7 +32,7 @@ class Params:
         1.0,
         Number(
             "Stretch x",
-            "Multiply the horizontal feature before measuring, as a change of units would.",
+            "Multiply x before measuring distances, as a change of units would.",
             min=1e-9,
             max=1e9,
             span=(0.05, 20),

@@ -1,11 +1,13 @@
 """The perceptron's side plots, formulas and numbers per point."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from mlab.core.figure import Arrow, Curves, Details, Formula, Layer, Level, Note, Plot
-from mlab.core.figure import class_colour as colour_of
+from mlab.core.figure import Curves, Details, Formula, Layer, Level, Plot
 from mlab.core.words import num, vector
-from mlab.labs.perceptron.algorithm import Now, measure, split
+from mlab.labs.perceptron import addition
+from mlab.labs.perceptron.algorithm import Now, measure
 
 
 def details(m: Now) -> Details:
@@ -24,12 +26,6 @@ def details(m: Now) -> Details:
     return Details(tuple(plots), _formulas(m), captions, (("y·score", margins),))
 
 
-def _change(m: Now) -> np.ndarray:
-    assert m.phase is not None
-    learner, i = m.state.learner, m.phase["point"]
-    return learner.rate * learner.y[i] * learner.x[i]
-
-
 def _formulas(m: Now) -> tuple[Formula, ...]:
     p, proof = m.params, m.state.proof
     rate = "" if p.rate == 1 else r"\eta \,"
@@ -38,7 +34,7 @@ def _formulas(m: Now) -> tuple[Formula, ...]:
     if m.phase is None:
         update = f"Now {vector(m.state.learner.w)}"
     else:
-        before, change = m.phase["before"], _change(m)
+        before, change = m.phase["before"], addition.change(m)
         update = f"{vector(before)} + {vector(change)} = {vector(before + change)}"
     if not m.state.from_zero:
         return (Formula(rule, update),)
@@ -50,33 +46,13 @@ def _formulas(m: Now) -> tuple[Formula, ...]:
 
 
 def _addition(m: Now) -> Plot:
-    """The last update, head to tail."""
-    s = m.state
-    origin = np.zeros(2)
+    corners = addition.corners(m)
     layers: list[Layer] = [Level(0, i, colour="muted", opacity=0.35) for i in (0, 1)]
-    lifted = m.data.inputs == 1
-    flat = (lambda v: np.append(v, 0)[:2]) if lifted else (lambda v: split(s, v)[0])
-    if m.phase is None:
-        before = after = flat(s.learner.w)
-        layers.append(Arrow(origin, before, "w", width=2))
-    else:
-        before = flat(m.phase["before"])
-        after = before + flat(_change(m))
-        done = m.phase.name == "update"
-        positive = s.learner.y[m.phase["point"]] > 0
-        colour = colour_of(s.classes[int(positive)])
-        layers += [
-            Arrow(origin, before, "old w" if done else "w", colour="muted", width=1.6),
-            Arrow(before, after, "+x" if positive else "−x", colour=colour, width=2),
-        ]
-        if done:
-            layers.append(Arrow(origin, after, "new w", width=2))
-    corners = np.array([origin, before, after])
-    if not corners.any():
-        layers.append(Note(origin, "w = 0"))
-    pad = 0.16 * np.ptp(corners, axis=0).max() or 1.0
+    # Too small a plot for names on the arrows, so they go in its legend.
+    layers += [replace(a, text="", label=a.text) for a in addition.arrows(m, corners)]
+    pad = 0.06 * np.ptp(corners, axis=0).max() or 1.0
     (x0, y0), (x1, y1) = corners.min(axis=0) - pad, corners.max(axis=0) + pad
-    subtitle = "adds vectors"
+    subtitle = "adds vectors" if m.phase else "none yet"
     return Plot("An update", subtitle, tuple(layers), (x0, x1), (y0, y1), {}, {}, True)
 
 
@@ -113,7 +89,11 @@ def _squeeze(m: Now, rows: np.ndarray) -> Plot:
 
 def _wrong(rows: np.ndarray) -> Plot:
     steps, wrong = rows[:, 0], rows[:, -1]
-    curve = Curves((np.column_stack([steps, wrong]),), colour="bad", width=1.6)
+    curve = Curves(
+        (np.column_stack([steps, wrong]),),
+        colour="bad",
+        width=1.6 if len(rows) < 99 else 1,
+    )
     top = max(wrong.max(), 1)
     ticks = {float(n): f"{n:,}" for n in (0, int(top) // 2, int(top))}
     xlim, ylim = (0, max(steps[-1], 4)), (0, 1.05 * top)

@@ -4,6 +4,8 @@ With one input the canvas is the padded plane: the points sit at height 1, and t
 boundary is a line through the origin.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from mlab.core.figure import (
@@ -23,6 +25,7 @@ from mlab.core.figure import (
 from mlab.core.points import Points
 from mlab.core.view import Home, View
 from mlab.core.words import count, num, percent, vector
+from mlab.labs.perceptron import addition
 from mlab.labs.perceptron.algorithm import Now, obstacle, split
 from mlab.labs.perceptron.params import Params
 from mlab.ml.geometry import foot, hull, line_across, signed_distance
@@ -40,7 +43,7 @@ def home(data: Points, p: Params) -> Home:
     scaling = data.scaling(p.standardize)
     places = _places(data, p)
     if data.inputs == 1:
-        origin = np.array([(scaling.shift[0], -1), (scaling.shift[0], 2)])
+        origin = np.array([(scaling.shift[0], -1.5), (scaling.shift[0], 1.5)])
         return Home(np.concatenate([places, origin]), np.append(scaling.scale, 1))
     if len(data):
         far = np.abs(places - scaling.shift).max(axis=0)
@@ -99,6 +102,8 @@ def _boundary(m: Now, view: View) -> list[Layer]:
         )
         layers.append(Scores.of(scores, view, s.classes))
     layers += [Level(origin[i], i, colour="muted", opacity=0.35) for i in (0, 1)]
+    if m.data.inputs == 1 and m.params.bias:
+        layers.append(Level(1, colour="muted", opacity=0.35))
     for age, earlier in enumerate(reversed(s.learner.recent)):
         ends = line_across(*_on_canvas(m, earlier), view)
         if len(ends):
@@ -109,19 +114,29 @@ def _boundary(m: Now, view: View) -> list[Layer]:
                     ends, colour="muted", dashed=not age, opacity=opacity, label=label
                 )
             )
-    if not w.any():
-        return layers
     line = line_across(w, b, view)
-    normal = w * unit / np.hypot(*(w * unit))  # at right angles in model units
-    length = _NORMAL_LENGTH * view.span[1] / unit[1]
-    tail = line[0].mean(axis=0)
-    head = tail + length * normal * unit
-    colour = class_colour(s.classes[1])
-    return [
-        *layers,
-        Segments(line, width=2.2, label="Score 0"),
-        Arrow(tail, head, "w", colour=colour, width=2, label="Direction of w"),
-    ]
+    if len(line):
+        layers.append(Segments(line, width=2.2, label="Score 0"))
+    if arrows := _addition(m, view, origin):
+        return [*layers, *arrows]
+    if len(line):
+        normal = w * unit / np.hypot(*(w * unit))  # at right angles in model units
+        tail = line[0].mean(axis=0)
+        head = tail + _NORMAL_LENGTH * view.span[1] / unit[1] * normal * unit
+        layers.append(Arrow(tail, head, "w", width=2, label="Direction of w"))
+    return layers
+
+
+def _addition(m: Now, view: View, origin: np.ndarray) -> list[Layer]:
+    """The update among the points themselves, shrunk if it must be to stay in view."""
+    low, high = view.corners + view.span * [(0.03, 0.03), (-0.03, -0.13)] - origin
+    if m.phase is None or m.status != "running" or not ((low < 0) & (high > 0)).all():
+        return []
+    corners = addition.corners(m) * _unit(m) / m.params.rate
+    overshoot = max((corners / low).max(), (corners / high).max(), 1)
+    *others, last = addition.arrows(m, origin + corners / overshoot)
+    label = f"Arrows at {1 / overshoot:.0%} of their length" if overshoot > 1.01 else ""
+    return [*others, replace(last, label=label)]
 
 
 def _why_not(m: Now, places: np.ndarray) -> list[Layer]:
@@ -189,4 +204,7 @@ def narrate(m: Now) -> str:
     verb = "added to" if learner.y[i] > 0 else "subtracted from"
     after = float(learner.margins[i])
     still = ", so it is still wrong" if after <= 0 else ""
-    return f"{who} was {verb} w. Its y·score rose from {num(before)} to {num(after)}{still}."
+    return (
+        f"{who} was {verb} w. "
+        f"Its y·score rose from {num(before)} to {num(after)}{still}."
+    )

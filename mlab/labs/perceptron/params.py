@@ -36,7 +36,7 @@ class Params:
         "given",
         Choice(
             "Visiting order",
-            "As the points were given, shuffled each epoch, or the lowest y·score first.",
+            "As given, shuffled for each epoch, or the lowest y·score first.",
             {"given": "Given", "shuffled": "Shuffled", "worst": "Worst first"},
             effect="restart",
         ),
@@ -82,3 +82,7 @@ class Params:
     start_b: float = param(
         0.0, replace(_START, label="Starting b", when=lambda p, data: p.bias)
     )
+
+    @property
+    def random(self) -> bool:
+        return self.order == "shuffled"

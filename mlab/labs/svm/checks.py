@@ -1,4 +1,4 @@
-"""The SVM's theorems. Scores are rebuilt from α and the kernel, apart from the solver."""
+"""The SVM's theorems. Scores are rebuilt from α and the kernel alone."""
 
 from dataclasses import dataclass
 
@@ -12,8 +12,8 @@ from mlab.labs.svm.params import is_a_line
 from mlab.ml.geometry import hull, shortest_link
 from mlab.ml.kernels import expansion, tensors
 from mlab.ml.svm.dual import Dual
-from mlab.ml.svm.machine import Machine, hinge
 from mlab.ml.svm.faces import EPS
+from mlab.ml.svm.machine import Machine, hinge
 from mlab.ml.svm.spaces import Monomials
 
 WEAK_DUALITY = Theorem("The dual never exceeds the primal")
@@ -95,7 +95,7 @@ def _duality(m: Now, rebuilt: list[_Rebuilt]) -> list[Check]:
     allowed = rounding + 2e-3 * dual * m.params.descends
     for r in rebuilt:  # a point may miss its margin by the tolerance, at the price C
         machine = r.machine
-        price = machine.C * len(machine.y) if machine.C < np.inf else 2 * r.dual
+        price = machine.C * len(machine.y) if np.inf > machine.C else 2 * r.dual
         allowed += r.tolerance * price
     return [weak, NO_GAP.test(abs(primal - dual) <= allowed, gap)]
 

@@ -7,7 +7,7 @@ from mlab.core.words import num
 
 
 def _other_penalty(p: "Params", data: Points) -> str:
-    if p.C == math.inf or not len(data):
+    if math.inf == p.C or not len(data):
         return ""
     if p.average:
         return f"as C₀, so C = {num(p.penalty(data))}"
@@ -25,7 +25,7 @@ class Params:
         "linear",
         Choice(
             "Kernel",
-            "The similarity between points: x·z, (1 + x·z)^degree or exp(−‖x − z‖²/σ²).",
+            "How alike points are: x·z, (1 + x·z)^degree or exp(−‖x − z‖²/σ²).",
             {"linear": "Linear", "polynomial": "Polynomial", "gaussian": "Gaussian"},
         ),
     )
@@ -75,7 +75,7 @@ class Params:
             "A hard margin always uses the dual.",
             {"dual": "Dual pairs", "subgradient": "Subgradient"},
             effect="restart",
-            when=lambda p, data: p.C < math.inf,
+            when=lambda p, data: math.inf > p.C,
         ),
     )
     step_size: float = param(
@@ -96,7 +96,7 @@ class Params:
             "Average the slack",
             "Read the penalty as C₀, the price of the mean slack, so that C = C₀/n.",
             advanced=True,
-            when=lambda p, data: p.C < math.inf,
+            when=lambda p, data: math.inf > p.C,
         ),
     )
     standardize: bool = param(False, STANDARDIZE)
@@ -143,4 +143,4 @@ class Params:
 
     @property
     def descends(self) -> bool:
-        return self.solver == "subgradient" and self.C < math.inf
+        return self.solver == "subgradient" and math.inf > self.C

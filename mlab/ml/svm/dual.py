@@ -21,6 +21,7 @@ TOLERANCE = 1e-8  # on y·f(x)
 COARSE_TOLERANCE = 1e-3  # libsvm's: used when pairs are all we have
 MOST_FREE = 2_000  # more are too many to solve for at once
 PAIRS_PER_NEWTON = 10
+NEWTON_SLICE = 80_000  # microseconds; what is left waits a step
 
 
 @dataclass
@@ -86,9 +87,9 @@ class Dual(Machine):
         method. Pairs alone crawl when C is large or the columns
         are unscaled. An α that meets a wall drops out."""
         free, weights = self.free, self.weights
-        face, spent = self.space.face(free), self.space.face_cost(len(free))
+        face, spent = self.space.face(free), 0.0
         residual = (self.y - self.scores)[free]
-        while len(free) > 1 and spent < 60_000:
+        while len(free) > 1 and spent < NEWTON_SLICE:
             residual = residual - residual.mean()  # b takes the mean
             way = face.direction(residual, self.tolerance / 4)
             spent += face.step_cost
@@ -104,20 +105,17 @@ class Dual(Machine):
             free, residual = free[stays], (residual - t * way.scores)[stays]
             face.keep(stays)
         self.move_to(weights)
+        # Unfinished, it goes straight on: pairs would only free more α.
+        self.pairs_due = PAIRS_PER_NEWTON * (spent < NEWTON_SLICE)
         self.pairs = 0
-        self.pairs_due = max(PAIRS_PER_NEWTON, self.worth_in_pairs(spent))
 
     def newton_is_due(self) -> bool:
+        """After enough pairs to be worth a factorisation."""
         free = len(self.free)
-        return (
-            self.pairs >= self.pairs_due
-            and 1 < free <= MOST_FREE
-            and self.pairs >= self.worth_in_pairs(self.space.face_cost(free))
-        )
-
-    def worth_in_pairs(self, microseconds: float) -> int:
-        """Newton steps may take about three times what pairs do."""
-        return int(microseconds / 3 / (40 + len(self.y) / 60))
+        if not 1 < free <= MOST_FREE or self.pairs < self.pairs_due:
+            return False
+        on_pairs = self.pairs * (40 + len(self.y) / 60)  # microseconds
+        return not self.pairs_due or 2 * on_pairs >= self.space.face_cost(free)
 
     def shift_beta(self, points: np.ndarray, by: np.ndarray) -> None:
         up, down = self.up[points] - by, self.down[points] + by

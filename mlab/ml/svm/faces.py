@@ -70,7 +70,7 @@ class GramFace:
         self._moving = np.arange(size)
         self._barred = np.empty((0, size))  # orthonormal rows, in the factor's basis
         self._bar(np.ones(size))  # Σβ must stay put
-        self.step_cost = 80 + size**2 / 1_500
+        self.step_cost = 80 + size**2 / 2_500
 
     @staticmethod
     def cost(free: int) -> float:

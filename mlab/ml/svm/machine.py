@@ -53,7 +53,7 @@ class Machine:
 
     @property
     def primal(self) -> float:
-        if self.C < np.inf:
+        if np.inf > self.C:
             return self.norm_squared / 2 + self.C * hinge(self.margins)
         # A hard margin allows no slack. If w separates, scale it until it needs none.
         gap = float(self.scores[self.y > 0].min() - self.scores[self.y < 0].max())

@@ -134,7 +134,7 @@ class Bumps(Frozen):
         self._axes = np.ascontiguousarray(x.T)
 
     def gram(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        """Between (d, n) and (d, m). In numpy: a solver's rows are too small for torch."""
+        """Between (d, n) and (d, m). In numpy: one row is too small for torch."""
         squares = np.square(a[0, :, None] - b[0])
         for first, second in zip(a[1:], b[1:], strict=True):
             squares += np.square(first[:, None] - second)
@@ -206,7 +206,7 @@ class Bumps(Frozen):
     def grid(
         self, weights: np.ndarray, b: float, axes: list[np.ndarray], device: Device
     ) -> np.ndarray:
-        """A bump is a bump in x times a bump in y, so the grid is one matrix product."""
+        """A bump is a bump in x times a bump in y, so a grid is one product."""
         used = weights != 0
         place = device.for_doubles(used.sum() * len(axes[0]) * len(axes[1]))
         centres = np.pad(self.x[used], ((0, 0), (0, 2 - self.x.shape[1])))

@@ -74,7 +74,7 @@ class Code(QWidget):
     def marked(self) -> str:
         """The text of the marked line."""
         marks = self.text.extraSelections()
-        return marks[-1].cursor.block().text() if marks else ""  # type: ignore[attr-defined]
+        return marks[-1].cursor.block().text() if marks else ""
 
     def show_frame(self, frame: Frame) -> None:
         if (frame.lab, frame.line) == (self._lab, self._running):
@@ -110,7 +110,7 @@ class Code(QWidget):
                 style = QTextCharFormat()
                 style.setForeground(theme.colour(role))
                 part = QTextLayout.FormatRange()
-                part.start, part.length, part.format = start, length, style  # type: ignore[attr-defined]
+                part.start, part.length, part.format = start, length, style
                 ranges.append(part)
             document.findBlockByNumber(number).layout().setFormats(ranges)
         document.markContentsDirty(0, document.characterCount())
@@ -144,7 +144,7 @@ class Code(QWidget):
             )
             style.setProperty(QTextFormat.Property.FullWidthSelection, True)
             cursor = QTextCursor(self.text.document().findBlockByNumber(number))
-            mark.format, mark.cursor = style, cursor  # type: ignore[attr-defined]
+            mark.format, mark.cursor = style, cursor
             marks.append(mark)
         self.text.setExtraSelections(marks)
         area = self.text.viewport().rect().adjusted(0, 40, 0, -40)

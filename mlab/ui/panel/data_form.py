@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from mlab.core import edits
 from mlab.core.edits import Problem
 from mlab.core.errors import InputError
-from mlab.core.params import SEED, ClassPair, Position, specs
+from mlab.core.params import SEED, ClassPair, Position, is_random, specs
 from mlab.core.points import Points
 from mlab.core.words import count
 from mlab.data import TITLES, dataset
@@ -65,10 +65,12 @@ class DataForm(QWidget):
             or lab_info(lab).regression
             or not GENERATORS[key].regression
         }
-        self.source.setPlaceholderText(count(len(data), "point") + " placed by hand")
+        self.source.setPlaceholderText(count(len(data), "point"))
         self.source.offer(words, name)
         for option, field in self.fields.items():
-            value = problem.seed if option == "seed" else getattr(source, option, None)
+            value = getattr(source, option, None)
+            if option == "seed" and (name in GENERATORS or is_random(problem.params)):
+                value = problem.seed
             field.setVisible(value is not None)
             if value is not None:
                 field.show_value(value, data)

@@ -21,7 +21,7 @@ from mlab.ui.theme import SMALL, TEXT, Theme, font, theme_of
 
 _INDENT = 26
 # Each state has a sign as well as a colour.
-_BADGES = {
+_BADGES: dict[str, tuple[str, list[list[tuple[float, float]]]]] = {
     "holds": ("good", [[(-3.5, 0), (-1, 2.5), (3.5, -2.5)]]),
     "violated": ("bad", [[(-3, -3), (3, 3)], [(-3, 3), (3, -3)]]),
     "pending": ("warn", [[(0, -4), (0, 0.5), (3, 2)]]),

@@ -150,7 +150,7 @@ class Canvas(pg.PlotWidget):
                     surface.draw(drawn)
             if not len(data):
                 self._prompt(painter, theme, "Click anywhere to add a point.")
-            self._readout(painter, theme, frame)
+            self._readout(painter, theme)
             self._at_pointer(painter, theme, frame)
         _round_top_corners(painter, theme, whole)
 
@@ -159,17 +159,21 @@ class Canvas(pg.PlotWidget):
         painter.setPen(theme.colour("muted"))
         painter.drawText(self.box.geometry(), Qt.AlignmentFlag.AlignCenter, text)
 
-    def _readout(self, painter: QPainter, theme: Theme, frame: Frame) -> None:
+    def readout(self) -> tuple[Words, bool]:
+        """The headline numbers, and whether they fit beside the tools."""
         words: list[tuple[str, str, bool]] = []
-        for value, meaning in frame.picture.readout:
+        for value, meaning in self.frame.picture.readout if self.frame else ():
             words += [(" · ", "muted", False), (value, "ink", True)]
             words.append((f" {meaning}", "ink", False))
-        if words:
-            box = furniture.chip_box([words[1:]])
+        room = self.box.width() - self.tools_width - 22
+        return words[1:], furniture.chip_box([words[1:]]).width() <= room
+
+    def _readout(self, painter: QPainter, theme: Theme) -> None:
+        words, fits = self.readout()
+        if words and fits:
+            box = furniture.chip_box([words])
             box.moveTopRight(QPointF(self.box.width() - 8, 8))
-            if box.left() < self.tools_width + 14:
-                box.moveTop(TOOLBAR_HEIGHT)
-            furniture.chip(painter, theme, box, [words[1:]], "card")
+            furniture.chip(painter, theme, box, [words], "card")
 
     def _at_pointer(self, painter: QPainter, theme: Theme, frame: Frame) -> None:
         if self._pointer is None:

@@ -81,7 +81,7 @@ def canvas_axes(
             )
             at = QPointF(left, box.bottom() - 8)
             write(painter, theme, at, [(text, "muted", False)], SMALL)
-    for value, text in ticks(axes.ylim, box.height() / 70).items():
+    for value, text in ticks(axes.ylim, box.height() / 55).items():
         y = axes.pixels((axes.xlim[0], value))[1]
         if top + (28 if up else 8) < y < box.bottom() - 26:
             painter.fillRect(QRectF(0, y - 0.5, 4, 1), theme.colour("muted"))
@@ -119,7 +119,10 @@ def legend_entry(
     style = {name: getattr(layer, name) for name in ("colour", "dashed", "opacity")}
     style["width"] = min(layer.width, 2)
     swatch: figure.Layer
-    if isinstance(layer, figure.Rings | figure.Area):
+    if isinstance(layer, figure.Area):
+        corners = np.array([(-0.8, -0.6), (0.8, -0.6), (0.8, 0.6), (-0.8, 0.6)])
+        swatch = figure.Area(corners, layer.fill, **style)
+    elif isinstance(layer, figure.Rings):
         swatch = figure.Rings(np.zeros((1, 2)), 12, layer.fill, **style)
     elif isinstance(layer, figure.Arrow):
         swatch = figure.Arrow((-1, 0), (1, 0), **style)

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QWidget
 
 from mlab.core.figure import Layer, Plot, Stroke
 from mlab.ui.plots import furniture
-from mlab.ui.plots.furniture import length_of, width_of, write
+from mlab.ui.plots.furniture import Words, length_of, width_of, write
 from mlab.ui.plots.surface import Axes, Surface
-from mlab.ui.theme import RADIUS, SIDE_PLOT_HEIGHT, SMALL, TEXT, Theme, theme_of
+from mlab.ui.theme import RADIUS, SMALL, TEXT, Theme, theme_of
 
 _GAP = 8
 
@@ -16,7 +16,6 @@ _GAP = 8
 class SidePlots(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.setFixedHeight(SIDE_PLOT_HEIGHT)
         self.setAccessibleName("Side plots")
         self.plots: tuple[Plot, ...] = ()
 
@@ -27,11 +26,7 @@ class SidePlots(QWidget):
 
     def boxes(self) -> list[QRectF]:
         shares = [
-            0.75
-            if plot.equal_scales
-            else 1.25
-            if furniture.labelled(plot.layers)
-            else 1
+            0.9 if plot.equal_scales else 1.25 if furniture.labelled(plot.layers) else 1
             for plot in self.plots
         ]
         room, x, boxes = self.width() - _GAP * (len(shares) - 1), 0, []
@@ -70,7 +65,7 @@ def paint_plot(painter: QPainter, theme: Theme, box: QRectF, plot: Plot) -> None
     )
     area = box.adjusted(12, 33, -12 - names_width, -10 if plot.xticks == {} else -24)
     for number, layer in enumerate(named):
-        at = QPointF(area.right() + 8, area.top() + 12 + 18 * number)
+        at = QPointF(area.right() + 8, area.top() + 9 + 17 * number)
         write(painter, theme, at, [(layer.label, layer.colour, True)], SMALL)
 
     yticks = plot.yticks
@@ -129,22 +124,21 @@ class Legend(QWidget):
         self.setFixedHeight(24)
         self.setAccessibleName("Legend")
         self._layers: list[Layer] = []
-        self._remark = ""
+        self._remarks: Words = []
 
-    def show_layers(self, layers: list[Layer], remark: str) -> None:
-        labels = ", ".join([*(layer.label for layer in layers), remark])
+    def show_layers(self, layers: list[Layer], remarks: Words) -> None:
+        said = "".join(text for text, _, _ in remarks)
+        labels = ", ".join([*(layer.label for layer in layers), said])
+        self._layers, self._remarks = layers, remarks
         if labels != self.accessibleDescription():
-            self._layers, self._remark = layers, remark
             self.setAccessibleDescription(labels)
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, x = theme_of(self), 10.0
         with QPainter(self) as painter:
-            end = self.width() - 10 - width_of(self._remark)
-            write(
-                painter, theme, QPointF(end, 16), [(self._remark, "warn", False)], SMALL
-            )
+            end = self.width() - 10 - length_of(self._remarks, SMALL)
+            write(painter, theme, QPointF(end, 16), self._remarks, SMALL)
             layers = list(self._layers)
             # The later layers say the most, so those stay when room is short.
             while layers and sum(map(furniture.legend_width, layers)) > end:

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPainter, QPainterPath, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
 
 from mlab.core.figure import EDGE_LEVELS, SCORE_RANGE, class_colour
 from mlab.ui.theme import SHAPES, Theme
@@ -34,7 +34,7 @@ def _shape(name: str, radius: float) -> QPainterPath:
     return path
 
 
-def _stamp(path: QPainterPath, pen: QPen, fill: object, ratio: float) -> QPixmap:
+def _stamp(path: QPainterPath, pen: QPen, fill: QColor, ratio: float) -> QPixmap:
     box = path.boundingRect()
     reach = max(-box.left(), -box.top(), box.right(), box.bottom()) + pen.widthF()
     side = 2 * int(np.ceil(reach * ratio))
@@ -45,7 +45,7 @@ def _stamp(path: QPainterPath, pen: QPen, fill: object, ratio: float) -> QPixmap
         painter.translate(side / 2, side / 2)
         painter.scale(ratio, ratio)
         painter.setPen(pen)
-        painter.setBrush(fill)  # type: ignore[call-overload]
+        painter.setBrush(fill)
         painter.drawPath(path)
     return sprite
 

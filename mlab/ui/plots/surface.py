@@ -1,4 +1,4 @@
-"""Layers, painted onto a rectangle of any QPainter. The canvas and side plots share it."""
+"""Layers, painted onto any QPainter. The canvas and the side plots share this."""
 
 from functools import singledispatchmethod
 
@@ -272,4 +272,4 @@ class Surface:
         table = fragments.ndarray()
         table[:, :2] = np.rint(pixels * self._ratio) * shrink
         table[:, 2:] = (0, 0, side, side, shrink, shrink, 0, 1)
-        self.painter.drawPixmapFragments(*fragments.drawargs(), sprite)
+        self.painter.drawPixmapFragments(*fragments.drawargs(), sprite)  # type: ignore[call-arg]

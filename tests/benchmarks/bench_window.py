@@ -1,0 +1,207 @@
+"""The real window. For honest figures run it on a display, or under Xvfb with
+QT_QPA_PLATFORM=xcb. MLAB_SOAK_SECONDS sets how long the memory test plays."""
+
+import os
+import subprocess
+import sys
+from statistics import median
+from time import perf_counter, process_time, time
+
+import numpy as np
+import psutil
+import pytest
+from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
+from sklearn.svm import SVC
+
+import mlab
+from mlab.core.figure import Scores
+from tests.benchmarks.timing import SIDE, arrays, grid, report, seconds
+from tests.driver import spin
+
+SIZE = (1440, 900)
+LABS = {
+    "svm": ("moons", {"noise": 0.25}, {"kernel": "gaussian"}),
+    "knn": ("moons", {"noise": 0.25}, {}),
+    "knn-voronoi": ("moons", {"noise": 0.25}, {"k": 1, "voronoi": True}),
+    "perceptron": ("blobs", {"noise": 0.3}, {}),
+    "perceptron-overlap": ("moons", {"noise": 0.25}, {}),
+}
+
+
+class Watch(QObject):
+    """Notes each new frame that reaches the screen, and the GUI thread's pauses."""
+
+    def __init__(self, driver):
+        super().__init__(driver.window)
+        self.driver, self.painted, self.pauses = driver, [], []
+        self.on_paint = lambda: None
+        driver.canvas.viewport().installEventFilter(self)
+        self._tick = perf_counter()
+        self.timer = QTimer(self, interval=2, timerType=Qt.PreciseTimer)
+        self.timer.timeout.connect(self.ticked)
+        self.timer.start()
+        driver.window.closed.connect(self.timer.stop)
+
+    def eventFilter(self, watched, event):
+        if event.type() == QEvent.Paint:
+            self._drawn = self.driver.canvas.frame
+            QTimer.singleShot(0, self, self.flushed)  # once the paint has finished
+        return False
+
+    def flushed(self):
+        self.painted.append(self._drawn.problem)
+        self.on_paint()
+
+    def ticked(self):
+        now = perf_counter()
+        self.pauses.append(now - self._tick)
+        self._tick = now
+
+
+def opened(open_window, case, count):
+    name, shape, params = LABS[case]
+    X, y = arrays(name, count, **shape)
+    run = mlab.Run(case.partition("-")[0], (X, y), **params).finish()
+    row = run.results["alpha"].argmax() if case == "svm" else 0
+    driver = open_window(run, size=SIZE)
+    return driver, Watch(driver), X[row], (X, y)
+
+
+def orbit(centre, turn):
+    return centre + 0.25 * np.array([np.cos(turn), np.sin(turn)])
+
+
+def drag_for(driver, watch, start, duration):
+    """Frames a second, under a mouse that reports 250 times a second."""
+    began, mouse = perf_counter(), QTimer(interval=4, timerType=Qt.PreciseTimer)
+    mouse.timeout.connect(
+        lambda: driver.carry(orbit(start, 8 * (perf_counter() - began)))
+    )
+    driver.grab(start)
+    watch.painted.clear()
+    mouse.start()
+    spin(1_000 * duration)
+    mouse.stop()
+    fresh = len({id(problem) for problem in watch.painted})
+    driver.drop(start)
+    return fresh / duration
+
+
+@pytest.mark.parametrize("count", [200, 2_000])
+def test_mouse_move_to_pixels(open_window, count):
+    driver, watch, start, (X, y) = opened(open_window, "svm", count)
+    loop, sizes = QEventLoop(), []
+
+    def arrived():
+        frame = watch._drawn
+        if frame.problem is not before and frame.status == "converged":
+            sizes.append(driver.layers(Scores)[0].codes.size)
+            loop.quit()
+
+    def move(i):
+        nonlocal before
+        before = driver.frame.problem
+        driver.carry(orbit(start, 0.4 * i))
+        loop.exec()
+
+    before, watch.on_paint = None, arrived
+    driver.grab(start)
+    ours, places = seconds(move, 60), grid()
+    driver.drop(start)
+    theirs = seconds(lambda i: SVC(gamma=1).fit(X, y).decision_function(places), 1)
+    assert median(sizes) >= 0.99 * SIDE**2
+    assert report(f"SVM mouse move to pixels, {count}", ours, theirs, 20)
+
+
+@pytest.mark.parametrize("case", LABS)
+@pytest.mark.parametrize("count", [200, 2_000, 10_000, 20_000])
+def test_dragging(open_window, case, count):
+    driver, watch, start, _ = opened(open_window, case, count)
+    watch.pauses.clear()
+    rate, pause = drag_for(driver, watch, start, 3), max(watch.pauses[1:])
+    print(
+        f"\nDrag {case:20}{count:7} {rate:6.0f} frames/s, pause {1e3 * pause:.0f} ms",
+        end="",
+    )
+    assert rate >= (60 if count == 200 else 1)
+    assert pause <= 0.05
+
+
+def test_pauses_while_touring(open_window):
+    driver = open_window("knn", size=SIZE)
+    watch, window, worst = Watch(driver), driver.window, {}
+
+    def visit(name, action, *arguments):
+        spin(5)
+        watch.pauses.clear()
+        action(*arguments)
+        driver.settle()
+        spin(20)
+        worst[name] = max(worst.get(name, 0), *watch.pauses)
+
+    for lab in ("perceptron", "svm", "knn"):
+        visit("lab", window.open_lab, lab)
+        for scene in driver.stage.info.scenes:
+            visit("scene", driver.stage.open_scene, scene)
+        for tab in ("theory", "code", "controls"):
+            visit(tab, window.panel.show_tab, tab)
+    visit("theme", window.set_theme, "dark")
+    print(
+        "\nLongest pause in ms:", {k: round(1e3 * v) for k, v in worst.items()}, end=""
+    )
+    assert max(worst.values()) <= 0.05
+
+
+START = """
+import time, mlab
+from PySide6.QtCore import QTimer
+window = mlab.show("svm", block=False)
+from PySide6.QtWidgets import QApplication
+app = QApplication.instance()
+while not window.windowHandle().isExposed():
+    app.processEvents()
+window.repaint()
+print(time.time())
+def pictured(update):
+    window.repaint()
+    print(time.time())
+    window.close()
+window.session.updated.connect(pictured)
+app.exec()
+"""
+
+
+def test_start(tmp_path):
+    def once():
+        began, env = time(), os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
+        said = subprocess.check_output([sys.executable, "-c", START], env=env)
+        return [float(stamp) - began for stamp in said.split()[:2]]
+
+    window, picture = np.median([once() for _ in range(3)], axis=0)
+    print(f"\nWindow in {window:.2f} s, first picture in {picture:.2f} s", end="")
+    assert window <= 1 and picture <= 3
+
+
+def test_paused_uses_no_cpu(open_window):
+    open_window("svm", size=SIZE)
+    spin(1_000)
+    began = process_time()
+    spin(5_000)
+    share = (process_time() - began) / 5
+    print(f"\nPaused: {share:.2%} of a core", end="")
+    assert share < 0.002
+
+
+def test_memory_is_flat_in_play(open_window):
+    duration = int(os.environ.get("MLAB_SOAK_SECONDS", 60))
+    driver = open_window(mlab.Run("perceptron", arrays("moons", 2_000)), size=SIZE)
+    driver.window.play("max")
+    sizes = []
+    for _ in range(10):
+        spin(100 * duration)
+        sizes.append(round(psutil.Process().memory_info().rss / 2**20))
+    print(
+        f"\nMB over {duration} s and {driver.window.iteration:,} updates: {sizes}",
+        end="",
+    )
+    assert max(sizes[5:]) <= 1.03 * max(sizes[:5])

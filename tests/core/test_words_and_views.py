@@ -1,0 +1,42 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mlab.core.view import Home
+from mlab.core.words import num, percent
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (0.0, "0"),
+        (-0.0, "0"),
+        (-1.2345, "−1.23"),
+        (999.7, "1,000"),
+        (1685, "1,685"),
+        (1e12, "10¹²"),
+        (-2.5e-12, "−2.5×10⁻¹²"),
+        (math.inf, "∞"),
+    ],
+)
+def test_numbers(value, text):
+    assert num(value) == text
+
+
+def test_only_a_perfect_score_reads_as_perfect():
+    assert [percent(share) for share in (1, 0.99999, 0.5)] == ["100%", "99.9%", "50.0%"]
+
+
+@given(st.integers(0, 99), st.integers(1, 9), st.integers(-12, 12), st.integers(-6, 6))
+def test_fit_shows_every_point(seed, n, size, skew):
+    points = (
+        np.random.default_rng(seed).normal(size=(n, 2)) * 10.0**size * (1, 10.0**skew)
+    )
+    view = Home(points, np.ones(2)).view(700, 400, top=40)
+    low, high = view.corners
+    assert ((low < points) & (points < high - (0, 0.1 * view.span[1]))).all()
+    if n > 4 and skew == 0:
+        assert view.span[0] / 700 == pytest.approx(view.span[1] / 400)

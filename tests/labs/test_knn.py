@@ -1,0 +1,137 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
+from sklearn.model_selection import LeaveOneOut, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+
+import mlab
+from mlab.core.figure import Area, Curves
+from mlab.labs.knn import algorithm
+from mlab.ml.neighbours import Neighbours
+from tests.support import assert_same, grid_of, look, noisy, violated
+
+METRICS = {"l1": "cityblock", "l2": "euclidean", "linf": "chebyshev"}
+K11 = [[0], [1], [3], [7]], [0, 2, 4, 10]
+
+
+@pytest.mark.parametrize(("k", "answer"), [(1, 4), (2, 3), (3, 2), (4, 4)])
+def test_k11(k, answer):
+    assert mlab.Run("knn", K11, k=k).predict([[2.4]]) == pytest.approx([answer])
+
+
+@pytest.mark.parametrize("metric", ["l1", "l2"])
+@pytest.mark.parametrize(("k", "classes"), [(1, 2), (4, 3), (5, 2), (15, 6)])
+def test_equals_scikit_learn(k, classes, metric):
+    X, y = noisy(k, 70, classes)
+    run = mlab.Run("knn", (X, y), k=k, metric=metric)
+    oracle = KNeighborsClassifier(k, metric=METRICS[metric])
+    left_out = cross_val_score(oracle, X, y, cv=LeaveOneOut()).mean()
+    assert run.results["leave_one_out"] == pytest.approx(left_out)
+    assert run.results["accuracy"] == pytest.approx(oracle.fit(X, y).score(X, y))
+    places = grid_of((-5, 4), (-3, 5), (301, 170))
+    assert_same(run.field((-5, 4), (-3, 5), (301, 170)).ravel(), oracle.predict(places))
+
+
+@given(
+    seed=st.integers(0, 10**6),
+    n=st.integers(1, 150),
+    k=st.integers(1, 40),
+    classes=st.integers(1, 6),
+    metric=st.sampled_from(list(METRICS)),
+    on_grid=st.booleans(),
+)
+def test_every_pixel_follows_the_stated_tie_rules(seed, n, k, classes, metric, on_grid):
+    X, y = noisy(seed, n, classes)
+    X = X.round() if on_grid else X
+    run = mlab.Run("knn", (X, y), k=k, metric=metric)
+    places = grid_of((-4, 4), (3, -3), (65, 49))
+    order = cdist(places, X, METRICS[metric]).argsort(axis=1, kind="stable")[:, :k]
+    expected = np.eye(classes)[y[order]].sum(axis=1).argmax(axis=1)
+    assert_same(run.field((-4, 4), (3, -3), (65, 49)).ravel(), expected)
+    assert_same(run.predict(places), expected)
+
+
+def test_regression_equals_scikit_learn_and_is_drawn_so():
+    run = mlab.Run("knn", scene="regression")
+    X, y = run.data.x, run.data.y
+    oracle = KNeighborsRegressor(3).fit(X, y)
+    loo = cross_val_score(
+        oracle, X, y, cv=LeaveOneOut(), scoring="neg_mean_squared_error"
+    )
+    assert run.results["leave_one_out"] == pytest.approx(-loo.mean())
+    (curve,) = (x for x in look(run).picture.layers if isinstance(x, Curves))
+    treads = curve.paths[0].reshape(-1, 2, 2).mean(axis=1)
+    assert treads[:, 1] == pytest.approx(oracle.predict(treads[:, :1]))
+    assert run.predict([9]) == run.predict([900])
+
+
+def test_classification_votes_and_never_averages():
+    run = mlab.Run("knn", ([[0, 0], [1, 0], [9, 9]], [0, 2, 1]), k=2)
+    assert run.predict([[0.9, 0]]) == [0]
+
+
+def test_k_above_n_uses_n_and_says_so():
+    run = mlab.Run("knn", ([[0, 0], [1, 0], [2, 0]], ["a", "b", "b"]), k=9)
+    assert "exceeds the 3 points" in run.message
+    assert (run.params["k"], run.results["k"]) == (9, 3)
+    assert (run.field((-9, 9), (-9, 9), (5, 5)) == 1).all()
+
+
+def test_one_point_owns_the_plane_and_has_no_leave_one_out():
+    run = mlab.Run("knn", ([[1, 2]], ["a"]))
+    assert run.predict([[9, 9]]) == ["a"] and run.results["leave_one_out"] is None
+
+
+def test_stretching_is_a_change_of_units():
+    (X, y), places = noisy(0), grid_of((-3, 3), (-3, 3), (30, 30))
+    stretched = mlab.Run("knn", (X, y), stretch=7).predict(places)
+    assert_same(stretched, mlab.Run("knn", (X * (7, 1), y)).predict(places * (7, 1)))
+    assert (stretched != mlab.Run("knn", (X, y)).predict(places)).any()
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1, 1e12), (2**-40, 0), (2**40, 0)])
+def test_extreme_coordinates_give_the_same_regions(scale, offset):
+    X, y = noisy(1)
+    X, limits = np.round(X * 64) / 64, np.array([-4, 4])
+    moved = mlab.Run("knn", (X * scale + offset, y))
+    assert_same(
+        moved.field(limits * scale + offset, limits * scale + offset, (129, 129)),
+        mlab.Run("knn", (X, y)).field(limits, limits, (129, 129)),
+    )
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_the_ball_passes_through_the_kth_neighbour(metric):
+    X, y = noisy(2)
+    run = mlab.Run("knn", (X, y), metric=metric, stretch=2, query=(0.5, 0))
+    (ball,) = (x for x in look(run).picture.layers if isinstance(x, Area))
+    reach, radii = (
+        cdist([(1, 0)], p * (2, 1), METRICS[metric])[0] for p in (X, ball.outline)
+    )
+    assert radii == pytest.approx(np.sort(reach)[4])
+
+
+def test_the_scenes_show_what_they_promise():
+    island = mlab.Run("knn", scene="island")
+    place, before = [island.params["query"]], island.results
+    assert island.predict(place) == ["B"] and island.set(k=3).predict(place) == ["A"]
+    assert island.results["accuracy"] < before["accuracy"] == 1
+    assert island.results["leave_one_out"] >= before["leave_one_out"]
+    units = mlab.Run("knn", scene="units")
+    raw = units.results["leave_one_out"]
+    assert units.set(standardize=True).results["leave_one_out"] > raw + 0.08
+
+
+def test_a_faulty_search_violates_the_checks(monkeypatch):
+    nearest = Neighbours.nearest
+    monkeypatch.setattr(
+        Neighbours, "nearest", lambda s, q, k: nearest(s, q, k + 1)[:, 1:]
+    )
+    assert len(violated(mlab.Run("knn", noisy(0)))) == 3
+
+
+def test_a_faulty_mean_violates_the_checks(monkeypatch):
+    monkeypatch.setattr(algorithm, "average", lambda targets: targets.sum(axis=-1))
+    assert len(violated(mlab.Run("knn", K11, k=4))) == 2

@@ -1,0 +1,277 @@
+import math
+
+import numpy as np
+import pytest
+import torch
+from scipy.optimize import linprog
+from sklearn.svm import SVC
+
+import mlab
+from mlab.core import edits
+from mlab.core.figure import Curves, Note, Segments
+from mlab.ml.kernels import Gaussian
+from tests.support import grid_of, look, noisy, states, violated
+
+K16 = [[0, 0], [2, 0], [0, 2]], [-1, 1, 1]
+KERNELS = {
+    "linear": {"kernel": "linear"},
+    "polynomial": {"kernel": "poly", "degree": 3, "gamma": 1, "coef0": 1},
+    "gaussian": {"kernel": "rbf", "gamma": 1 / 1.5**2},
+}
+exact = pytest.approx
+
+
+def fit(data, **params):
+    run = mlab.Run("svm", data, **params).finish()
+    assert run.status == "converged" and not violated(run)
+    return run
+
+
+def assert_results(run, **expected):
+    for name, value in expected.items():
+        assert run.results[name] == exact(np.array(value), abs=1e-9), name
+
+
+@pytest.mark.parametrize("C", [math.inf, 1, 50])
+def test_k16(C):
+    assert_results(fit(K16, C=C), alpha=(1, 0.5, 0.5), w=(1, 1), b=-1, primal=1, dual=1)
+
+
+@pytest.mark.parametrize("penalty", [{"C": 0.5}, {"C": 1.5, "average": True}])
+def test_k17(penalty):
+    run = fit(K16, **penalty)
+    assert_results(
+        run, alpha=(0.5, 0.25, 0.25), w=(0.5, 0.5), b=0, primal=0.75, dual=0.75
+    )
+
+
+def test_k18():
+    run = fit(([[-1], [1]], [-1, 1]), C=0.25)
+    assert_results(run, alpha=(0.25, 0.25), w=[0.5], b=0, primal=3 / 8)
+    assert "middle of a range" in run.message
+    assert_results(
+        fit(([[1, 1], [1, 1]], [-1, 1]), C=2), alpha=(2, 2), w=(0, 0), primal=4
+    )
+
+
+def test_k19():
+    run = fit(([[-1, 0], [-1, 1], [1, 0], [1, 1]], [0, 0, 1, 1]), C=math.inf)
+    assert_results(run, w=(1, 0), b=0)
+    assert set(states(run).values()) == {"holds"}
+
+
+def test_k20():
+    run = mlab.Run("svm", scene="xor").finish()
+    assert_results(run, alpha=[1 / 8] * 4, b=0)
+    assert run.field((2, 2), (3, 3), (1, 1)) == exact(6)
+
+
+def test_k21():
+    corners = torch.tensor([[0.0, 0], [1, 1]], dtype=torch.float64)
+    assert float(Gaussian(1)(corners, corners)[0, 1]) == exact(math.exp(-2))
+    run = fit(([[0], [1]], [-1, 1]), kernel="gaussian", sigma=1, C=math.inf)
+    assert_results(run, alpha=[1 / (1 - math.exp(-1))] * 2)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("C", [0.05, 1, 20])
+@pytest.mark.parametrize("seed", range(3))
+def test_equals_libsvm(seed, C, kernel):
+    X, y = noisy(seed, 41)
+    run = fit((X, y), kernel=kernel, C=C, sigma=1.5, degree=3)
+    oracle = SVC(C=C, tol=1e-9, **KERNELS[kernel]).fit(X, y)
+    expected = oracle.decision_function(grid_of((-2, 3), (-1, 2), (9, 5)))
+    # libsvm keeps its kernel in float32.
+    assert run.field((-2, 3), (-1, 2), (9, 5)).ravel() == exact(expected, 0.01, 5e-3)
+    assert run.results["b"] == exact(oracle.intercept_[0], abs=0.02)
+    assert run.results["accuracy"] == oracle.score(X, y)
+    if kernel != "polynomial":
+        alpha = np.zeros(len(X))
+        alpha[oracle.support_] = abs(oracle.dual_coef_[0])
+        assert run.results["alpha"] == exact(alpha, abs=2e-3 * C)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "gaussian"])
+@pytest.mark.parametrize("classes", [3, 6])
+def test_many_classes_vote_as_libsvm_does(classes, kernel):
+    X, y = noisy(5, 91, classes)
+    names = np.array(list("uvwxyz"))[y]
+    run = fit((X, names), kernel=kernel, sigma=1.5)
+    oracle = SVC(tol=1e-9, **KERNELS[kernel]).fit(X, names)
+    places = grid_of((-4, 4), (-3, 3), (60, 40))
+    assert (run.predict(places) == oracle.predict(places)).mean() > 0.999
+    field = run.field((-4, 4), (-3, 3), (60, 40))
+    assert (oracle.classes_[field.ravel()] == run.predict(places)).all()
+    assert run.results["alpha"].shape == (math.comb(classes, 2), 91)
+    if kernel == "linear":  # libsvm makes the earlier class the positive one
+        assert run.results["w"] == exact(-oracle.coef_, abs=1e-3)
+
+
+@pytest.mark.parametrize("C", [1, 1e6, 1e12])
+@pytest.mark.parametrize("scale", [(10, 3e4), (1e12, 1e12), (1e3, 1e9)])
+def test_converges_at_large_c_on_unscaled_columns(scale, C):
+    """There the norm is negligible, and the least hinge sum is a linear program."""
+    (Z, y), n = noisy(1, 150, spread=2), 150
+    X, signs = (Z + 5) * scale, 2 * y - 1
+    z = signs[:, None] * np.column_stack([Z, np.ones(n)])
+    bounds = [(None, None)] * 3 + [(0, None)] * n
+    least = linprog(
+        [0] * 3 + [1] * n, -np.hstack([z, np.eye(n)]), -np.ones(n), bounds=bounds
+    )
+    found = fit((X, y), C=C).results
+    hinge = np.maximum(0, 1 - signs * (X @ found["w"] + found["b"])).sum()
+    assert hinge == exact(least.fun, rel=1e-5)
+    assert found["primal"] == exact(found["dual"], rel=1e-7)
+
+
+def test_polynomials_converge_on_raw_penguins():
+    data = mlab.dataset("penguins", x="flipper_length_mm", y="body_mass_g")
+    found = fit(data, kernel="polynomial", degree=3, C=100).results
+    assert found["primal"] == exact(found["dual"], rel=1e-6)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "gaussian"])
+def test_an_offset_of_1e12_changes_nothing(kernel):
+    X, y = noisy(2)
+    X = np.round(X * 64) / 64  # exact after the shift too
+    near, far = (fit((X + offset, y), kernel=kernel) for offset in (0, 1e12))
+    assert far.results["alpha"] == exact(near.results["alpha"], abs=1e-6)
+    assert (far.predict(X + 1e12) == near.predict(X)).all()
+
+
+def test_standardising_keeps_the_datas_units():
+    X, y = noisy(3)
+    X = X * (10, 3e4) + (40, 5e4)
+    found = fit((X, y), standardize=True).results
+    Z = (X - X.mean(axis=0)) / X.std(axis=0)
+    expected = SVC(kernel="linear", tol=1e-9).fit(Z, y).decision_function(Z)
+    assert X @ found["w"] + found["b"] == exact(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "data"),
+    [
+        ("linear", noisy(0, 2_000, spread=3)),
+        ("polynomial", noisy(0, 200, spread=3)),
+        ("gaussian", ([[1, 1], [0, 3], [1, 1]], [0, 0, 1])),
+    ],
+)
+def test_an_impossible_hard_margin_says_so_at_once(kernel, data):
+    run = mlab.Run("svm", data, kernel=kernel, C=math.inf)
+    assert (run.status, run.finish().iteration) == ("infeasible", 0)
+    assert run.message.startswith("Not separable")
+    with pytest.raises(mlab.InputError, match="Not separable"):
+        run.predict([[0, 0]])
+    assert run.edit(look(run).offers[0].edit).finish().status == "converged"
+
+
+def test_the_meeting_of_the_hulls_is_shown():
+    run = mlab.Run("svm", scene="xor", kernel="linear")
+    (note,) = (x for x in look(run).picture.layers if isinstance(x, Note))
+    assert note.place == exact([0, 0], abs=1e-9)
+
+
+def test_weights_beyond_float64_claim_no_optimum():
+    run = mlab.Run(
+        "svm", noisy(0, 400, spread=3), kernel="gaussian", sigma=9, C=math.inf
+    )
+    assert run.finish().status == "stopped" and "rounding" in run.message
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_subgradient_descent_closes_in_on_the_optimum(kernel):
+    data, params = noisy(4, spread=1.5), {"kernel": kernel, "C": 0.5}
+    optimum = fit(data, **params).results["primal"]
+    run = mlab.Run("svm", data, solver="subgradient", **params)
+    best = [run.step().results["primal"] for _ in range(60)]
+    assert best == sorted(best, reverse=True)
+    found = run.finish().results
+    assert found["dual"] <= optimum <= found["primal"] <= 1.01 * optimum
+
+
+def test_every_step_raises_the_dual_and_moves_a_pair():
+    run = mlab.Run("svm", scene="two-moons")
+    while not run.ended:
+        before = run.results
+        pair = "pair" in run.step_phase().message.split("Pairs")[0]
+        after = run.step().results
+        assert after["dual"] >= before["dual"] - 1e-12
+        assert not pair or (after["alpha"] != before["alpha"]).sum() == 2
+
+
+def test_moving_a_point_without_a_ring_takes_no_step():
+    run = mlab.Run("svm", scene="widest-street").finish()
+    before, row = run.results, int(run.data.x[:, 0].argmax())
+    run.edit(edits.Move(row, (5, 3)))
+    assert run.status == "converged"
+    assert run.results["w"] == exact(before["w"])
+
+
+def test_raising_c_freezes_at_the_hard_margin():
+    soft = mlab.Run("svm", scene="one-outlier").finish()
+    hard = fit(soft.data, C=math.inf).results
+    assert np.linalg.norm(hard["w"]) > 2 * np.linalg.norm(soft.results["w"])
+    assert hard["alpha"].max() < 100
+    assert soft.set(C=100).finish().results["w"] == exact(hard["w"])
+
+
+def test_duplicating_doubles_c_but_leaves_c0_alone():
+    def w(duplicate, **params):
+        run = mlab.Run("svm", scene="twice-the-data", **params)
+        return (run.edit(edits.Duplicate()) if duplicate else run).finish().results["w"]
+
+    assert w(True, C=0.02) == exact(w(False, C=0.04)) != w(False, C=0.02)
+    assert w(True, C=0.6, average=True) == exact(w(False, C=0.02))
+
+
+@pytest.mark.parametrize("scene", ["one-outlier", "two-moons"])
+def test_margins_are_drawn_at_plus_and_minus_one(scene):
+    run = mlab.Run("svm", scene=scene).finish()
+    curves = [x for x in look(run, 600, 400).picture.layers if isinstance(x, Curves)]
+    for curve, level in zip(curves, (-1, 1, 0), strict=True):
+        places = np.concatenate(curve.paths)[::5]
+        scores = [run.field((x, x), (y, y), (1, 1)).item() for x, y in places]
+        assert scores == exact([level] * len(scores), abs=0.01)
+    alpha = run.results["alpha"]
+    for x, y in run.data.x[(alpha > 0) & (alpha < run.params["C"])]:
+        assert abs(run.field((x, x), (y, y), (1, 1))) == exact(1)
+
+
+def test_slack_segments_end_on_the_margin():
+    run = mlab.Run("svm", scene="one-outlier", standardize=True).finish()
+    (slack,) = (x for x in look(run).picture.layers if x.label == "Slack")
+    assert abs(slack.ends[:, 1] @ run.results["w"] + run.results["b"]) == exact(1)
+
+
+def test_rival_lines_are_judged():
+    line = {"own_line": True, "line_start": (1.5, 0), "line_end": (0, 1.5)}
+    run = mlab.Run("svm", K16, C=math.inf, perceptron=True, **line).finish()
+    lines = {
+        x.label: x.ends for x in look(run).picture.layers if isinstance(x, Segments)
+    }
+    assert "Your line: margin 0.354" in lines
+    (ends,) = (ends for label, ends in lines.items() if label.startswith("Perceptron"))
+    learned = mlab.Run("perceptron", K16).finish().results
+    assert ends[0] @ learned["w"] + learned["b"] == exact(0, abs=1e-9)
+
+
+def inflate_alpha(machine):
+    machine.down[machine.y > 0] *= 1.5
+
+
+def shrink_w(machine):
+    machine.weights = machine.weights / 2
+
+
+def flip_w(machine):
+    machine.weights = -machine.weights
+
+
+@pytest.mark.parametrize(
+    ("fault", "broken"),
+    [(inflate_alpha, {1, 2, 3, 5}), (shrink_w, {0, 1, 6}), (flip_w, {4})],
+)
+def test_a_faulty_solver_violates_the_checks(fault, broken):
+    run = fit(K16, C=math.inf)
+    fault(run._timeline.now.state.duels[0].machine)
+    assert {run.checks.index(check) for check in violated(run)} >= broken

@@ -1,0 +1,58 @@
+"""Helpers for tests that need no window."""
+
+import dataclasses
+from collections.abc import Mapping
+
+import numpy as np
+
+from mlab.core.view import View
+from mlab.labs import catalogue
+
+SCENES = [(info.id, name) for info in catalogue().values() for name in info.scenes]
+
+
+def look(run, width=96, height=64):
+    """A whole frame of the run, fitted to its data."""
+    return run.frame(run.home.view(width, height))
+
+
+def snapshot(run):
+    """Everything that a user can read off a run, for exact comparison."""
+    return run.iteration, run.status, run.message, run.params, run.results
+
+
+def assert_same(first, second):
+    np.testing.assert_equal(first, second)
+
+
+def states(run):
+    return {check.name: check.state for check in run.checks}
+
+
+def violated(run):
+    return [check for check in run.checks if check.state == "violated"]
+
+
+def arrays_in(value):
+    if isinstance(value, np.ndarray):
+        yield value
+    elif isinstance(value, Mapping):
+        yield from arrays_in(list(value.values()))
+    elif isinstance(value, list | tuple):
+        for part in value:
+            yield from arrays_in(part)
+    elif dataclasses.is_dataclass(value):
+        yield from arrays_in(
+            [getattr(value, f.name) for f in dataclasses.fields(value)]
+        )
+
+
+def grid_of(xlim, ylim, size):
+    view = View(xlim, ylim, *size)
+    return np.stack(np.meshgrid(view.xs, view.ys), axis=-1).reshape(-1, 2)
+
+
+def noisy(seed, n=60, classes=2, spread=1.0):
+    rng = np.random.default_rng(seed)
+    y = np.arange(n) % classes
+    return rng.normal(size=(classes, 2))[y] * 1.5 + spread * rng.normal(size=(n, 2)), y

@@ -1,0 +1,195 @@
+"""What every lab and every scene must do."""
+
+import gc
+import re
+import weakref
+
+import numpy as np
+import pytest
+
+import mlab
+from mlab.core.device import working_gpus
+from mlab.core.params import Choice, Number, Switch, specs
+from mlab.labs import catalogue
+from tests.support import (
+    SCENES,
+    arrays_in,
+    assert_same,
+    look,
+    noisy,
+    snapshot,
+    violated,
+)
+
+STATUSES = {"running", "converged", "stopped", "diverged", "infeasible", "needs-data"}
+POINT_LABS = [info.id for info in catalogue().values() if info.max_points]
+every_scene = pytest.mark.parametrize(("lab", "scene"), SCENES)
+
+
+def assert_sound(run):
+    """A named status, a sentence, no violated check, no NaN, and a picture."""
+    assert run.status in STATUSES
+    assert re.search(r"\w", run.message)
+    assert not re.search(r"\bnan\b|undefined", run.message)
+    assert not violated(run)
+    for name, value in run.results.items():
+        if isinstance(value, float | np.ndarray):
+            assert not np.isnan(value).any(), name
+    frame = look(run)
+    assert frame.picture.layers
+    for plot in frame.details.plots:
+        for low, high in (plot.xlim, plot.ylim):
+            assert -np.inf < low < high < np.inf, plot.title
+
+
+@pytest.mark.parametrize("lab", catalogue())
+def test_lab_is_complete(lab):
+    info, run = catalogue()[lab], mlab.Run(lab).step(2)
+    assert len(info.scenes) >= 3
+    assert run.problem.scene == next(iter(info.scenes))
+    assert run.checks
+    linked = re.findall(r"\(scene:([\w-]+)\)", info.lesson)
+    assert linked and set(linked) <= set(info.scenes)
+
+
+@every_scene
+def test_same_seed_same_numbers(lab, scene):
+    first, second = (mlab.Run(lab, scene=scene, seed=3).step(40) for _ in range(2))
+    assert_same(snapshot(first), snapshot(second))
+
+
+@every_scene
+def test_seek_equals_a_straight_run(lab, scene):
+    run = mlab.Run(lab, scene=scene).step(30)
+    for iteration in (run.iteration // 2, 0, run.iteration):
+        straight = mlab.Run(lab, scene=scene).step(iteration)
+        assert_same(snapshot(run.seek(iteration)), snapshot(straight))
+
+
+@every_scene
+def test_looking_changes_nothing_and_no_check_fails_on_the_way(lab, scene):
+    watched, alone = (mlab.Run(lab, scene=scene) for _ in range(2))
+    while watched.iteration < 4 and not watched.ended:
+        assert_sound(watched.step_phase())
+    assert_same(snapshot(watched.step(9)), snapshot(alone.step(watched.iteration)))
+
+
+@every_scene
+def test_scene_ends_soundly(lab, scene):
+    run = mlab.Run(lab, scene=scene).finish()
+    assert run.status in ("converged", "stopped", "diverged")
+    assert_sound(run)
+    assert not any(array.flags.writeable for array in arrays_in(look(run)))
+    for offer in run.info.scenes[scene].offers:
+        assert_sound(run.edit(offer.edit).step(50))
+
+
+@every_scene
+def test_results_are_copies(lab, scene):
+    run = mlab.Run(lab, scene=scene).step(3)
+    before = [array.copy() for array in arrays_in(run.results)]
+    for array in arrays_in(run.results):
+        array[...] = 7
+    assert_same(list(arrays_in(run.results)), before)
+
+
+def extremes():
+    for info in catalogue().values():
+        for name, spec in specs(info.params).items():
+            values = []
+            if isinstance(spec, Number):
+                values = {spec.min, spec.max, spec.limits()["max"]}
+            elif isinstance(spec, Choice):
+                values = spec.choices
+            elif isinstance(spec, Switch):
+                values = (False, True)
+            yield from ((info.id, name, value) for value in values)
+
+
+@pytest.mark.parametrize(("lab", "name", "value"), list(extremes()))
+def test_extreme_parameters(lab, name, value):
+    for scene in catalogue()[lab].scenes:
+        run = mlab.Run(lab, scene=scene).step(2)
+        if specs(run.info.params)[name].when(run.problem.params, run.data):
+            assert_sound(run.set(**{name: value}).step(120))
+
+
+X, Y = noisy(0, 24)
+APART = X + 9 * Y[:, None]
+DEGENERATE = {
+    "none": (np.empty((0, 2)), []),
+    "one point": ([[1, 2]], ["a"]),
+    "one class": (X, 0 * Y),
+    "two points": ([[0, 0], [1, 0]], [0, 1]),
+    "conflict": ([[1, 1], [1, 1]], [0, 1]),
+    "origin": ([[0, 0], [0, 0], [0, 0]], [0, 1, 1]),
+    "conflict in a crowd": (np.vstack([X, X[:1]]), [*Y, 1 - Y[0]]),
+    "duplicates": (np.vstack([APART] * 3), np.tile(Y, 3)),
+    "collinear": (X[:, :1] * (1, 2), X[:, 0] > 0),
+    "collinear, mixed": (X[:, :1] * (1, 2), Y),
+    "vertical": (X * (0, 1), Y),
+    "one input": (X[:, :1], Y.astype(str)),
+    "six classes": noisy(1, 30, 6),
+    **{
+        f"{name} {kind}": (change(points), Y)
+        for kind, points in (("mixed", X), ("apart", APART))
+        for name, change in {
+            "huge": lambda x: x * 1e12,
+            "tiny": lambda x: x * 1e-12,
+            "far": lambda x: x + 1e12,
+            "uneven": lambda x: x * (1e12, 1e-12),
+            "largest": lambda x: x * 1e98,
+        }.items()
+    },
+}
+VARIANTS = {
+    "svm": [
+        {"C": np.inf, "hulls": True, "own_line": True, "perceptron": True},
+        {"kernel": "polynomial", "degree": 3},
+        {"kernel": "polynomial", "C": np.inf},
+        {"kernel": "gaussian", "C": 100},
+        {"kernel": "gaussian", "C": np.inf},
+        {"solver": "subgradient"},
+    ],
+    "perceptron": [{"bias": False, "probe": True}, {"order": "worst"}],
+    "knn": [{"k": 1, "voronoi": True}, {"metric": "linf", "stretch": 3}],
+}
+
+
+@pytest.mark.parametrize("case", DEGENERATE)
+@pytest.mark.parametrize("lab", POINT_LABS)
+def test_degenerate_data(lab, case):
+    for params in ({}, {"standardize": True}, *VARIANTS.get(lab, ())):
+        run = mlab.Run(lab, DEGENERATE[case], **params)
+        assert_sound(run.step(1))
+        assert_sound(run.step(300))
+
+
+@pytest.mark.parametrize("lab", POINT_LABS)
+def test_too_many_points_are_refused(lab):
+    limit = catalogue()[lab].max_points
+    assert limit >= 10_000
+    with pytest.raises(mlab.InputError, match=f"at most {limit:,} points"):
+        mlab.Run(lab, noisy(0, limit + 1))
+
+
+@pytest.mark.parametrize("lab", catalogue())
+def test_a_dropped_run_is_freed(lab):
+    run = mlab.Run(lab).step(3)
+    look(run)
+    references = weakref.ref(run), weakref.ref(run.data)
+    del run
+    gc.collect()
+    assert [reference() for reference in references] == [None, None]
+
+
+@pytest.mark.skipif(not working_gpus(), reason="needs a GPU")
+@pytest.mark.parametrize("device", ["auto", *working_gpus()])
+@every_scene
+def test_gpu_agrees_with_cpu(lab, scene, device):
+    runs = [mlab.Run(lab, scene=scene, device=d).step(20) for d in (device, "cpu")]
+    assert runs[0].device == working_gpus()[0]
+    assert_sound(runs[0])
+    view = runs[1].home.view(160, 120)
+    fields = [run.field(view.xlim, view.ylim, (160, 120)) for run in runs]
+    np.testing.assert_allclose(*fields, atol=1e-9)

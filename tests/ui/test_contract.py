@@ -1,0 +1,76 @@
+"""The part of the lab contract that needs a window."""
+
+import re
+
+import numpy as np
+import pytest
+from PySide6.QtWidgets import QLabel, QPushButton
+
+from mlab.labs import catalogue
+from mlab.ui.panel.theory import to_page
+from mlab.ui.panel.typeset import to_image, to_svg
+from tests.driver import pixels
+
+
+def assert_typeset(latex, inline=False):
+    """An unknown command would come out as text, backslash and all."""
+    from latex2mathml.converter import convert
+
+    assert "\\" not in convert(latex), latex
+    assert to_image(to_svg(latex, inline), "#000000", 1).width() > 3
+
+
+def colours(image):
+    return len(np.unique(image @ (1 << 16, 1 << 8, 1)))
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+@pytest.mark.parametrize("lab", catalogue())
+def test_every_scene_paints_and_fits_at_1280_by_720(open_window, lab, theme):
+    app = open_window(lab, theme=theme)
+    for name, button in app.stage.scenes.buttons.items():
+        app.press(button)
+        assert app.frame.problem.scene == name
+        assert not app.transport.copy.isVisible(), app.transport._trouble.details
+        assert colours(pixels(app.canvas)[50:-30, 50:]) > 30
+        plots = pixels(app.stage.side_plots)
+        assert app.stage.side_plots.plots
+        for box in app.stage.side_plots.boxes():
+            assert (
+                colours(plots[34:-24, int(box.left()) + 40 : int(box.right()) - 9]) > 3
+            )
+        assert app.frame.details.formulas
+        for formula in app.frame.details.formulas:
+            assert_typeset(formula.latex)
+            image = to_image(to_svg(formula.latex), "#000000", 1)
+            assert image.width() <= app.controls.findings.width()
+
+        assert app.window.size().toTuple() == (1280, 720)
+        hint, sentence = app.stage.hint, app.transport.sentence
+        assert hint.fontMetrics().horizontalAdvance(hint.text()) <= hint.width()
+        assert sentence.heightForWidth(sentence.width()) <= sentence.height()
+        assert app.stage.toolbar.geometry().right() < app.canvas.width()
+        for widget in (
+            *app.window.findChildren(QPushButton),
+            *app.window.findChildren(QLabel),
+        ):
+            if widget.isVisible() and type(widget) in (QPushButton, QLabel):
+                wraps = isinstance(widget, QLabel) and widget.wordWrap()
+                needed = widget.fontMetrics().horizontalAdvance(widget.text())
+                assert wraps or needed <= widget.width(), widget.text()
+
+
+@pytest.mark.parametrize("lab", catalogue())
+def test_the_lesson_and_the_code_show(open_window, lab):
+    app = open_window(lab)
+    panel, page = app.window.panel, to_page(catalogue()[lab].lesson)
+    app.press(panel.tabs.buttons["theory"])
+    text = panel.theory.toPlainText()
+    assert "Things to try" in text and not re.search(r"[$\\]", text)
+    assert text.count("\ufffc") == len(page.formulas) > 0  # Qt's mark for an image
+    for latex, inline in page.formulas:
+        assert_typeset(latex, inline)
+    assert panel.theory.horizontalScrollBar().maximum() == 0
+    app.press(panel.tabs.buttons["code"])
+    assert re.search("yield |def ", panel.code.marked)
+    assert app.window.width() == 1280
