@@ -89,11 +89,13 @@ class Driver:
         return self.settle()
 
     def drag(self, start, end, steps=6):
+        path = [self.at(place) for place in np.linspace(start, end, steps + 1)]
         self.grab(start)
-        for place in np.linspace(start, end, steps + 1)[1:]:
-            self.carry(place)
+        for pixel in path[1:]:
+            QTest.mouseMove(self.canvas.viewport(), pixel)
             spin(2)
-        return self.drop(end)
+        QTest.mouseRelease(self.canvas.viewport(), Qt.LeftButton, pos=path[-1])
+        return self.settle()
 
     def press(self, button):
         assert button.isVisible() and button.isEnabled()

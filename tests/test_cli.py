@@ -77,7 +77,7 @@ def test_plain_report_and_the_columns_used(capsys):
         == 0
     )
     out, err = capsys.readouterr()
-    assert "converged" in out and "holds" in out
+    assert out.startswith("perceptron: ") and "holds" in out
     assert "x=flipper_length_mm, y=bill_depth_mm, label=species; 2 rows" in err
 
 

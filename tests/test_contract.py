@@ -138,7 +138,7 @@ DEGENERATE = {
             "tiny": lambda x: x * 1e-12,
             "far": lambda x: x + 1e12,
             "uneven": lambda x: x * (1e12, 1e-12),
-            "largest": lambda x: x * 1e98,
+            "largest": lambda x: x * 1e48,
         }.items()
     },
 }

@@ -10,7 +10,7 @@ from mlab.core.frozen import Frozen
 Label = str | int | float | bool
 
 MAX_CLASSES = 6  # as many as stay distinct in both colour and shape
-MAX_COORDINATE = 1e100  # squares and their sums must stay finite
+MAX_COORDINATE = 1e50  # products of several must stay finite
 
 
 @dataclass(frozen=True)

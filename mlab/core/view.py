@@ -6,6 +6,8 @@ from typing import Self
 
 import numpy as np
 
+from mlab.core.frozen import Frozen
+
 Limits = tuple[float, float]
 
 _MOST_UNEVEN = 12  # past this ratio of spans, equal scales would show only a line
@@ -45,8 +47,8 @@ class View:
         return replace(self, width=width, height=height)
 
 
-@dataclass(frozen=True)
-class Home:
+@dataclass(frozen=True, eq=False)
+class Home(Frozen):
     """What Fit brings into view."""
 
     points: np.ndarray  # (n, 2)

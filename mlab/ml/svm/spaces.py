@@ -115,7 +115,8 @@ class Monomials(Frozen):
         """(len(ys), len(xs)). A polynomial on a grid is Vy · coefficients · Vxᵀ."""
         terms = self.powers.max() + 1
         table = np.zeros((terms, terms))
-        table[*self.powers.T] = weights * self.factors
+        of_x, of_y = np.pad(self.powers, ((0, 0), (0, 2 - self.x.shape[1]))).T
+        table[of_x, of_y] = weights * self.factors
         table[0, 0] = b - weights @ self.centre
         across, up, coefficients = tensors(
             device.for_doubles(terms * len(axes[0]) * len(axes[1])),

@@ -5,7 +5,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPainterPath, QPen, QWheelEvent
 
-from mlab.core.figure import Details, Regions, Scores
+from mlab.core.figure import Details, Handle, Note, Regions, Scores
 from mlab.core.frame import Frame
 from mlab.core.view import View
 from mlab.core.words import num
@@ -69,7 +69,7 @@ class Canvas(pg.PlotWidget):
     def show_corners(self, corners: np.ndarray) -> None:
         span = corners[1] - corners[0]
         size = np.abs(corners).max(axis=0)
-        if ((span > _NARROWEST * size) & (span > 1e-200) & (size < 1e103)).all():
+        if ((span > _NARROWEST * size) & (span > 1e-200) & (size < 1e53)).all():
             self.box.setRange(xRange=corners[:, 0], yRange=corners[:, 1], padding=0)
 
     def corners(self) -> np.ndarray:
@@ -145,9 +145,9 @@ class Canvas(pg.PlotWidget):
             for layer in fields:
                 surface.draw(layer)
             furniture.canvas_axes(painter, theme, axes, names, top)
-            for drawn in picture.layers:
-                if drawn not in fields:
-                    surface.draw(drawn)
+            marks = (x for x in picture.layers if x not in fields)
+            for drawn in sorted(marks, key=lambda x: isinstance(x, Note | Handle)):
+                surface.draw(drawn)
             if not len(data):
                 self._prompt(painter, theme, "Click anywhere to add a point.")
             self._readout(painter, theme)
