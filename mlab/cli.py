@@ -4,6 +4,7 @@ import argparse
 import io
 import json
 import math
+import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
@@ -77,9 +78,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         else:
             options = _parser().parse_args(words)
             options.command(options)
+            sys.stdout.flush()
     except InputError as error:
         print("mlab:", " ".join(str(error).split()), file=sys.stderr)
         return 2
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         return 130
     return 0

@@ -63,9 +63,8 @@ def _column(name: str, choice: str | int) -> str:
 def load_table(name: str, **chosen: str | int) -> Points:
     table, cells = TABLES[name], _read(name)
     named = {role: _column(name, choice) for role, choice in chosen.items()}
-    spare = (column for column in (table.x, table.y) if column not in named.values())
-    x = named.get("x") or next(spare)
-    y = named.get("y") or next(spare)
+    x = named.get("x", table.y if named.get("y") == table.x else table.x)
+    y = named.get("y", table.x if x == table.y else table.y)
     label = named.get("label", table.label)
     if x == y:
         raise InputError(f"x and y are both {x}. Choose two different columns.")

@@ -120,6 +120,5 @@ def font(size: int = TEXT, *, bold: bool = False, mono: bool = False) -> QFont:
     chosen.setPixelSize(size)
     chosen.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     chosen.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
-    for ligatures in ("calt", "liga"):  # they would redraw <= and x as other signs
-        chosen.setFeature(QFont.Tag(ligatures), 0)
+    chosen.setFeature(QFont.Tag("calt"), 0)  # it would redraw <= and -> as other signs
     return chosen

@@ -74,3 +74,9 @@ def test_the_lesson_and_the_code_show(open_window, lab):
     app.press(panel.tabs.buttons["code"])
     assert re.search("yield |def ", panel.code.marked)
     assert app.window.width() == 1280
+
+
+@pytest.mark.parametrize("sign", "+-")
+def test_a_sign_is_kept_and_set_close(qapp, sign):
+    bare, signed = (to_image(to_svg(f"y = {s}1"), "#000000", 1) for s in ("", sign))
+    assert 5 < signed.width() - bare.width() < 13

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mlab.core.figure import Curves, Details, Formula, Layer, Level, Plot
+from mlab.core.figure import Curves, Details, Formula, Layer, Level, Plot, Rings
 from mlab.core.words import num, vector
 from mlab.labs.perceptron import addition
 from mlab.labs.perceptron.algorithm import Now, measure
@@ -98,5 +98,12 @@ def _wrong(rows: np.ndarray) -> Plot:
     ticks = {float(n): f"{n:,}" for n in (0, int(top) // 2, int(top))}
     xlim, ylim = (0, max(steps[-1], 4)), (0, 1.05 * top)
     return Plot(
-        "Points wrong", "by update", (curve,), xlim, ylim, None, ticks, whole_x=True
+        "Points wrong",
+        "by update",
+        (curve, Rings(rows[-1:, [0, -1]], 5, 1, colour="bad")),
+        xlim,
+        ylim,
+        None,
+        ticks,
+        whole_x=True,
     )

@@ -12,7 +12,7 @@ from mlab.core.frame import Frame
 from mlab.core.history import Line
 from mlab.labs import lab_info, load_lab
 from mlab.ui.session import Session
-from mlab.ui.theme import theme_of
+from mlab.ui.theme import CODE, font, theme_of
 from mlab.ui.widgets import Picker, column, label
 
 Span = tuple[int, int, str]  # start, length, colour role
@@ -67,6 +67,7 @@ class Code(QWidget):
         self.file.activated.connect(self._open)
         self.note = label(style="note")
         self.text = QPlainTextEdit(readOnly=True)
+        self.text.setFont(font(CODE, mono=True))
         self.text.setAccessibleName("Source code")
         self.setLayout(column(self.file, self.note, self.text, margins=(14, 6, 8, 0)))
 
@@ -131,7 +132,7 @@ class Code(QWidget):
         while running and not _opens_paragraph(listing.lines[first - 1]):
             first -= 1
         self.note.setText(
-            "The run is paused at the dark line. The light lines have just run."
+            "The run stands at the strong mark. The lines above it have just run."
             if running
             else "This is the code that runs. The marked line is the place to start."
         )
@@ -147,7 +148,7 @@ class Code(QWidget):
             mark.format, mark.cursor = style, cursor
             marks.append(mark)
         self.text.setExtraSelections(marks)
-        area = self.text.viewport().rect().adjusted(0, 40, 0, -40)
+        area = self.text.viewport().rect().adjusted(0, 60, 0, -120)
         if not area.contains(0, self.text.cursorRect(cursor).top()):
             self.text.setTextCursor(cursor)
             self.text.centerCursor()

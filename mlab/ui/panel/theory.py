@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QTextBrowser
 
 from mlab.ui.panel.typeset import to_image, to_svg
 from mlab.ui.session import Session
-from mlab.ui.theme import TEXT, TITLE, theme_of
+from mlab.ui.theme import TEXT, theme_of
 
 _STYLE = """
-p, li {{ line-height: 128%; font-size: {text}px; }}
+p, li {{ line-height: 22px; -qt-line-height-type: fixed; font-size: {text}px; }}
+p.formula {{ line-height: 100%; -qt-line-height-type: proportional; }}
 li {{ margin-bottom: 5px; }}
 h1, h2, strong {{ font-weight: 600; }}
 h1 {{ font-size: large; }}
@@ -39,7 +40,7 @@ def to_page(markdown: str) -> Page:
         inline = tokens[index].type == "math_inline"
         formulas.append((tokens[index].content.strip(), inline))
         tag = f'<img src="formula:{len(formulas) - 1}" style="vertical-align: middle">'
-        return tag if inline else f'<p align="center">{tag}</p>'
+        return tag if inline else f'<p class="formula" align="center">{tag}</p>'
 
     reader = MarkdownIt("commonmark", {"html": False}).use(dollarmath_plugin)
     for kind in ("math_inline", "math_block"):
@@ -53,7 +54,7 @@ class Theory(QTextBrowser):
     def __init__(self, session: Session) -> None:
         super().__init__(openLinks=False)
         self.setAccessibleName("Theory")
-        self.setViewportMargins(12, 0, 4, 0)
+        self.setViewportMargins(12, 8, 4, 0)
         self.document().setIndentWidth(20)
         self._session = session
         self._lesson = ""
@@ -83,7 +84,7 @@ class Theory(QTextBrowser):
         theme, document = theme_of(self), self.document()
         place = self.verticalScrollBar().value()
         document.clear()
-        style = _STYLE.format(text=TEXT + 1, title=TITLE, **theme.colours)
+        style = _STYLE.format(text=TEXT + 1, **theme.colours)
         document.setDefaultStyleSheet(style)
         ink, ratio = theme.colours["ink"], self.devicePixelRatioF()
         for number, (latex, inline) in enumerate(self._page.formulas):

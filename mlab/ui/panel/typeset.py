@@ -1,6 +1,7 @@
 """LaTeX to pictures. `to_svg` is slow, so it runs in the worker."""
 
 import math
+import re
 from functools import cache
 
 from PySide6.QtCore import QRectF, Qt
@@ -17,6 +18,9 @@ def to_svg(latex: str, inline: bool = False) -> str:
     import ziamath  # late: it loads a font
 
     ziamath.config.svg2 = False  # Qt reads only the older form
+    # It would space a sign as it does a subtraction.
+    latex = re.sub(r"([=,(]\s*)-", r"\1\\text{−}", latex)
+    latex = re.sub(r"([=,(]\s*)\+", r"\1\\text{+}", latex)
     return ziamath.Latex(latex, size=_SIZE, inline=inline, color=_INK).svg()
 
 
