@@ -1,6 +1,7 @@
 """`mlab.Run`: the engine, behind names and arrays as users give them."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -12,10 +13,11 @@ from mlab.core.engine import Engine
 from mlab.core.errors import InputError
 from mlab.core.info import LabInfo, Scene
 from mlab.core.params import updated
-from mlab.core.points import Points
+from mlab.core.points import Images, Kind, Points
 from mlab.core.view import View
 from mlab.data import dataset, points
-from mlab.data.arrays import inputs, numbers
+from mlab.data.arrays import numbers
+from mlab.data.images import SIDE
 from mlab.labs import lab_info, load_lab
 
 MAX_FIELD_SIDE = 8192
@@ -24,7 +26,8 @@ MAX_FIELD_SIDE = 8192
 def _scene_problem(info: LabInfo, scene: Scene, seed: int) -> Problem:
     params = updated(info.params(), scene.params)
     if not scene.data:
-        x, y = [row[:-1] for row in scene.points], [row[-1] for row in scene.points]
+        rows = [[*row, "A"] if "places" in info.takes else row for row in scene.points]
+        x, y = [row[:-1] for row in rows], [row[-1] for row in rows]
         return Problem(points(x, y), params, seed, scene.name)
     problem = Problem(dataset(**scene.data, seed=seed), params, seed, scene.name)
     for *place, label in scene.points:
@@ -34,7 +37,7 @@ def _scene_problem(info: LabInfo, scene: Scene, seed: int) -> Problem:
 
 
 def _to_points(
-    data: Any, regression: bool | None, seed: int, columns: dict[str, Any]
+    data: Any, takes: Sequence[Kind], seed: int, columns: dict[str, Any]
 ) -> Points:
     if isinstance(data, str | os.PathLike):
         return dataset(os.fspath(data), seed=seed, **columns)
@@ -43,7 +46,9 @@ def _to_points(
     if isinstance(data, Points):
         return data
     arrays = data if isinstance(data, tuple) and len(data) == 2 else (data,)
-    return points(*arrays, regression=regression)
+    if "places" in takes:
+        return points(arrays[0])
+    return points(*arrays, regression=None if "targets" in takes else False)
 
 
 class Run(Engine):
@@ -72,20 +77,22 @@ class Run(Engine):
             source = problem.data.source
             recut = source and any(c is not None for c in columns.values())
             data = source.name if source and recut else problem.data
-        own = _to_points(data, None if info.regression else False, seed, columns)
-        problem = Reseed(seed).apply(replace(problem, data=own))
+        own = _to_points(data, info.takes, seed, columns)
+        problem = Reseed(seed).apply(
+            replace(problem, data=own, device=Device.choose(device))
+        )
         problem = replace(problem, params=updated(problem.params, params))
-        super().__init__(info, load_lab(info), problem, Device.choose(device))
+        super().__init__(info, load_lab(info), problem)
 
     def __repr__(self) -> str:
         return f"<Run {self.info.id}: {self.status} at iteration {self.iteration}>"
 
     def set_data(self, data: Any, **columns: str | int) -> Self:
         """Replace the points. Row i counts as the same point as the old row i."""
-        old = self.data
-        classifying = old.inputs == 1 and not old.regression
-        regression = None if self.info.regression and not classifying else False
-        return self.edit(Load(_to_points(data, regression, self.problem.seed, columns)))
+        takes = self.info.takes
+        if self.data.inputs == 1 and not self.data.regression:  # stay a classifier
+            takes = [kind for kind in takes if kind != "targets"]
+        return self.edit(Load(_to_points(data, takes, self.problem.seed, columns)))
 
     def open_scene(self, name: str | None) -> Self:
         """Begin a new timeline on a scene. Undo brings the old points back."""
@@ -95,13 +102,22 @@ class Run(Engine):
     def predict(self, points: Any) -> np.ndarray:
         """The user's own labels, or values, for an array of points."""
         x = numbers("points", points)
-        wanted = self.data.inputs
-        if x.ndim <= 1 and (wanted == 1 or x.size in (0, 2)):
-            x = x.reshape(-1, wanted)
-        if inputs("points", x).shape[1] != wanted:
+        shape = (
+            (1, SIDE, SIDE) if isinstance(self.data, Images) else (self.data.inputs,)
+        )
+        if x.ndim <= 1 and (shape == (1,) or x.size in (0, *shape)):
+            x = x.reshape(-1, *shape)
+        if x.shape[1:] != shape:
+            wanted = ", ".join(map(str, shape))
             raise InputError(f"points must have shape (n, {wanted}), not {x.shape}.")
-        answer = self._ask_model(self.contract.predict, x)
-        return answer if self.data.regression else self.data.labels(answer)
+        return self._ask_model(self.contract.predict, x)
+
+    @property
+    def model(self) -> Any:
+        """A copy of the lab's network, as a torch.nn.Module on the CPU."""
+        if self.contract.model is None:
+            raise AttributeError(f"The {self.info.id} lab has no network.")
+        return self._ask_model(self.contract.model)
 
     def field(self, xlim: Any, ylim: Any, size: Any) -> np.ndarray:
         """(height, width): scores or class indices, with row 0 at `ylim[0]`."""
@@ -115,5 +131,7 @@ class Run(Engine):
             raise InputError(
                 f"size must be whole numbers from 1 to {MAX_FIELD_SIDE}, not {size!r}."
             )
+        if isinstance(self.data, Images):
+            raise InputError("Images have no field: their space is not a plane.")
         view = View((x0, x1), (y0, y1), *map(int, sides))
         return self._ask_model(self.contract.field, view)

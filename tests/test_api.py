@@ -48,7 +48,7 @@ BAD = {
     "ten classes": (lambda r: r.set_data((X, range(10))), "limit is 6"),
     "nothing": (lambda r: r.set_data(None), "X"),
     "name": (lambda r: r.set_data("moon"), "Did you mean 'moons'"),
-    "targets": (lambda r: r.set_data("wave"), "needs classes"),
+    "targets": (lambda r: r.set_data("wave"), "not points with numeric targets"),
     "seek ahead": (lambda r: r.seek(99), "from 0 to 2"),
     "seek behind": (lambda r: r.seek(-1), "from 0 to 2"),
     "steps": (lambda r: r.step(-1), "steps must be"),

@@ -51,12 +51,17 @@ class Device:
             raise InputError(f"Cannot use the device {choice!r}: {fault}.")
         return cls(choice, choice)
 
-    def for_doubles(self, work: float) -> "torch.device":
-        """The place for about `work` multiply-adds in float64, which MPS lacks."""
+    def for_floats(self, work: float) -> "torch.device":
+        """The place for about `work` multiply-adds at a time, in float32."""
         import torch
 
         pays = self.choice != "auto" or work >= _GPU_PAYS_FROM
-        return torch.device("cuda" if self.kind == "cuda" and pays else "cpu")
+        return torch.device(self.kind if pays else "cpu")
+
+    def for_doubles(self, work: float) -> "torch.device":
+        """The same in float64, which MPS lacks."""
+        return (CPU if self.kind == "mps" else self).for_floats(work)
 
 
+CPU = Device()
 OUT_OF_MEMORY = Device(note="The GPU ran out of memory, so the run moved to the CPU.")

@@ -7,9 +7,10 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from mlab.core.device import CPU, Device
 from mlab.core.frozen import Frozen
 from mlab.core.params import SEED, updated
-from mlab.core.points import Label, Points
+from mlab.core.points import Images, Label, Points
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Problem(Frozen):
     params: Any
     seed: int = 0
     scene: str | None = None
+    device: Device = CPU
 
 
 class Edit(Protocol):
@@ -49,7 +51,15 @@ class Become:
     problem: Problem
 
     def apply(self, problem: Problem) -> Problem:
-        return self.problem
+        return replace(self.problem, device=problem.device)
+
+
+@dataclass(frozen=True)
+class UseDevice:
+    device: Device
+
+    def apply(self, problem: Problem) -> Problem:
+        return replace(problem, device=self.device)
 
 
 @dataclass(frozen=True)
@@ -146,12 +156,37 @@ class Remove(_PointEdit):
         return _kept(data, ~np.isin(data.ids, self.ids))
 
 
-class Clear(_PointEdit):
+class Clear:
     def apply(self, problem: Problem) -> Problem:
-        return replace(super().apply(problem), scene=None)
+        data = problem.data
+        if isinstance(data, Images):
+            blank = None if data.drawing is None else 0 * data.drawing
+            return replace(problem, data=replace(data, drawing=blank))
+        nothing = _kept(data, np.zeros(len(data), bool))
+        return replace(problem, data=replace(data, source=None, **nothing), scene=None)
+
+
+@dataclass(frozen=True, eq=False)
+class Ink(_PointEdit):
+    """A pen stroke on the drawing, between two (column, row) places."""
+
+    ends: np.ndarray
+    erase: bool = False
 
     def changes(self, data: Points) -> dict[str, Any]:
-        return _kept(data, np.zeros(len(data), bool)) | {"source": None}
+        if not isinstance(data, Images) or data.drawing is None:
+            return {}
+        centres = np.indices(data.drawing.shape)[::-1].transpose(1, 2, 0) + 0.5
+        radius = 2.6 if self.erase else 1.7
+        ink = (radius - distance_to_segment(centres, *self.ends)).clip(0, 1)
+        if self.erase:
+            return {"drawing": np.minimum(data.drawing, 1 - ink)}
+        return {"drawing": np.maximum(data.drawing, ink)}
+
+
+def distance_to_segment(places: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    along = ((places - a) @ (b - a) / ((b - a) @ (b - a) or 1)).clip(0, 1)
+    return np.linalg.norm(places - a - along[..., None] * (b - a), axis=-1)
 
 
 class Duplicate(_PointEdit):
@@ -165,3 +200,6 @@ class Offer:
 
     label: str
     edit: Edit
+
+
+STANDARDISE = Offer("Standardise", Set({"standardize": True}))

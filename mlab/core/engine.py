@@ -11,15 +11,15 @@ import numpy as np
 
 from mlab.core.checks import Check
 from mlab.core.device import OUT_OF_MEMORY, Device
-from mlab.core.edits import Become, Edit, Problem, Set
+from mlab.core.edits import Become, Edit, Problem, Set, UseDevice
 from mlab.core.errors import InputError
 from mlab.core.figure import Details, Dots, Picture
 from mlab.core.frame import Frame
 from mlab.core.frozen import read_only
 from mlab.core.info import LabInfo
-from mlab.core.lab import Lab, Moment, Status
+from mlab.core.lab import Breather, Lab, Moment, Phase, Status
 from mlab.core.params import Number
-from mlab.core.points import MAX_COORDINATE, Points
+from mlab.core.points import MAX_COORDINATE, Points, kind_of
 from mlab.core.timeline import Timeline, applied
 from mlab.core.view import Home, View
 from mlab.core.words import count
@@ -27,6 +27,12 @@ from mlab.core.words import count
 T = TypeVar("T")
 
 UNDO_DEPTH = 200
+_KINDS = {
+    "classes": "points in classes",
+    "targets": "points with numeric targets",
+    "places": "points",
+    "images": "images",
+}
 
 
 def _whole(name: str, value: Any, low: int, high: int) -> int:
@@ -41,12 +47,9 @@ class Engine:
     to go on. Methods that change the run return it.
     """
 
-    def __init__(
-        self, info: LabInfo, lab: Lab[Any, Any], problem: Problem, device: Device
-    ) -> None:
+    def __init__(self, info: LabInfo, lab: Lab[Any, Any], problem: Problem) -> None:
         self.info = info
         self.contract = lab
-        self._device = device
         self._admit(problem.data)
         self._timeline = Timeline(lab, problem)
         self._undo: deque[Problem] = deque(maxlen=UNDO_DEPTH)
@@ -69,7 +72,7 @@ class Engine:
 
     @property
     def device(self) -> str:
-        return self._device.kind
+        return self.problem.device.kind
 
     @property
     def iteration(self) -> int:
@@ -126,7 +129,15 @@ class Engine:
 
     def step_phase(self) -> Self:
         if not self.ended:
-            self._timeline.advance(one_phase=True)
+            self._take(Phase)
+        return self
+
+    def step_with(self, **changes: Any) -> Self:
+        """One step under other parameters, such as with one player frozen."""
+        before = self.params
+        self._silently(Set(changes))
+        self.step()
+        self._silently(Set({name: before[name] for name in changes}))
         return self
 
     def step_epoch(self) -> Self:
@@ -156,10 +167,29 @@ class Engine:
     def _advance(self, done: Callable[[], bool], seconds: float) -> Self:
         deadline = perf_counter() + seconds
         while not (self.ended or done()):
-            self._timeline.advance()
+            self._take(Breather)
             if perf_counter() >= deadline:
                 break
         return self
+
+    def _take(self, until: type[Phase]) -> None:
+        try:
+            self._timeline.advance(until)
+        except RuntimeError as error:
+            self._leave_gpu(error)
+
+    def _leave_gpu(self, error: RuntimeError) -> None:
+        """Out of memory, go on from the last checkpoint on the CPU."""
+        import torch  # late: the window imports this module before torch
+
+        if not isinstance(error, torch.OutOfMemoryError) or self.device == "cpu":
+            raise error
+        self._timeline.rewind_towards(self.iteration)
+        self._silently(UseDevice(OUT_OF_MEMORY))
+
+    def _silently(self, edit: Edit) -> None:
+        """An edit that Undo does not see."""
+        self._timeline = self._timeline.edited((edit,))
 
     # Editing
 
@@ -167,7 +197,7 @@ class Engine:
         return self.edit(Set(changes))
 
     def set_device(self, device: str) -> Self:
-        self._device = Device.choose(device)
+        self._silently(UseDevice(Device.choose(device)))
         return self
 
     def edit(self, *edits: Edit, gesture: object = None, restart: bool = False) -> Self:
@@ -199,13 +229,16 @@ class Engine:
         return self
 
     def _admit(self, data: Points) -> None:
+        if not self.info.accepts(data):
+            wanted = " or ".join(_KINDS[kind] for kind in self.info.takes) or "no data"
+            raise InputError(
+                f"The {self.info.id} lab takes {wanted}, not {_KINDS[kind_of(data)]}."
+            )
         if len(data) > self.info.max_points:
             raise InputError(
                 f"The {self.info.id} lab takes at most {self.info.max_points:,} "
                 f"points, and this makes {len(data):,}."
             )
-        if data.regression and not self.info.regression:
-            raise InputError(f"The {self.info.id} lab needs classes, not targets.")
         if not (np.abs(data.plane) <= MAX_COORDINATE).all():
             raise InputError(f"Coordinates must lie within ±{MAX_COORDINATE:g}.")
 
@@ -247,7 +280,6 @@ class Engine:
         return Frame(
             lab=self.info.id,
             problem=self.problem,
-            device=self._device,
             view=view,
             unit=self.home.unit,
             iteration=now.iteration,
@@ -256,6 +288,7 @@ class Engine:
             status=self.status,
             ended=self.ended,
             message="" if bare else self.message,
+            headline=now.ending.headline if now.ending else "",
             offers=now.ending.offers if now.ending else (),
             line=now.line,
             can_undo=bool(self._undo),
@@ -272,12 +305,10 @@ class Engine:
         return self._look(question, *arguments)
 
     def _look(self, look: Callable[..., T], *arguments: Any) -> T:
-        import torch  # late: the window imports this module before torch
-
         try:
             return look(self._moment(), *arguments)
-        except torch.OutOfMemoryError:
-            self._device = OUT_OF_MEMORY
+        except RuntimeError as error:
+            self._leave_gpu(error)
         return look(self._moment(), *arguments)
 
     def _moment(self) -> Moment[Any, Any]:
@@ -290,6 +321,6 @@ class Engine:
             now.phase,
             self.status,
             now.trace,
-            self._device,
+            self.problem.device,
             self.contract,
         )

@@ -1,14 +1,16 @@
 """What to draw, as immutable data. Colours are the names of roles in the theme."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from mlab.core.frozen import Frozen
 from mlab.core.points import Points
 from mlab.core.view import Limits, View
+from mlab.core.words import num
 
 Place = Sequence[float] | np.ndarray
 
@@ -60,6 +62,37 @@ class Regions(Layer):
         return cls(codes, view)
 
 
+Scale = Literal["height", "signed", "belief", "ink", "classes"]
+BLANK = 255  # the code of a place with no value
+
+
+@dataclass(frozen=True, eq=False)
+class Heat(Layer):
+    """Values on a grid, as codes along a colour scale."""
+
+    codes: np.ndarray
+    view: View
+    scale: Scale
+    cells: bool = False  # show each sample as a sharp square
+
+    @classmethod
+    def of(
+        cls, values: np.ndarray, span: Limits, view: View, scale: Scale, **more: Any
+    ) -> Self:
+        low, high = span
+        levels = ((values - low) * (254 / (high - low or 1))).clip(0, 254) + 0.5
+        codes = np.where(np.isnan(levels), BLANK, levels).astype(np.uint8)
+        return cls(codes, view, scale, **more)
+
+    @classmethod
+    def tile(cls, rows: np.ndarray, span: Limits, corner: Place, scale: Scale) -> Self:
+        """A matrix or image, first row on top, as a square of side 1."""
+        (x, y), (height, width) = corner, rows.shape
+        dx, dy = 0.5 / width, 0.5 / height
+        view = View((x + dx, x + 1 - dx), (y + dy, y + 1 - dy), width, height)
+        return cls.of(rows[::-1], span, view, scale, cells=True)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Stroke(Layer):
     colour: str = "ink"
@@ -76,6 +109,7 @@ class Curves(Stroke):
 @dataclass(frozen=True, eq=False)
 class Segments(Stroke):
     ends: np.ndarray  # (m, 2, 2)
+    heads: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +141,7 @@ class Dots(Layer):
     places: np.ndarray  # (n, 2)
     classes: np.ndarray  # (n,)
     opacity: float = 1.0
+    size: float | None = None  # relative to a lone point; None: by how crowded it is
 
     @classmethod
     def of(cls, data: Points) -> Self:
@@ -126,6 +161,7 @@ class Bars(Layer):
 
     heights: np.ndarray
     classes: np.ndarray
+    colours: tuple[str, ...] = ()  # for `classes` to index, instead of their own
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,6 +169,15 @@ class Note(Layer):
     place: Place
     text: str
     colour: str = "ink"
+    rise: float = 16  # pixels above its place
+    heading: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Pad(Layer):
+    """A square of side 1 on which dragging draws on the user's image."""
+
+    corner: Place
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,16 +188,6 @@ class Handle(Layer):
     param: str
     text: str = ""
     colour: str = "ink"
-
-
-@dataclass(frozen=True, eq=False)
-class Picture(Frozen):
-    """The canvas."""
-
-    layers: tuple[Layer, ...]
-    places: np.ndarray  # (n, 2): where each data point can be grabbed
-    readout: tuple[tuple[str, str], ...] = ()  # (value, what it is)
-    names: tuple[str, str] | None = None  # of the axes, if not the data's
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,6 +204,54 @@ class Plot(Frozen):
     yticks: Mapping[float, str] | None = None
     equal_scales: bool = False
     whole_x: bool = False  # x counts something, so its ticks are whole numbers
+    # The parameters that a click at (x, y) sets.
+    pick: Callable[[float, float], Mapping[str, Any]] | None = None
+
+
+def log_ticks(limits: Limits) -> dict[float, str]:
+    """For an axis that holds base-10 logarithms."""
+    low, high = math.ceil(limits[0]), math.floor(limits[1])
+    powers = range(high, low - 1, -max(1, math.ceil((high - low) / 3)))
+    return {float(power): num(10.0**power, 1 + 3 * (power < 4)) for power in powers}
+
+
+def trace_curve(steps: np.ndarray, values: np.ndarray, **style: Any) -> list[Layer]:
+    """A curve, with a dot where it stands now."""
+    path = np.column_stack([steps, values])
+    dot = Rings(path[-1:], 5, 1, colour=style["colour"])
+    style.setdefault("width", 1.8)
+    return [Curves((path,), **style), dot]
+
+
+@dataclass(frozen=True, eq=False)
+class Terrain(Layer):
+    """A surface in a Solid: (rows, columns, 3) corners, and a height code for each."""
+
+    corners: np.ndarray
+    codes: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Solid(Frozen):
+    """A scene to rotate. Its Curves, Dots, Rings and Areas have three coordinates."""
+
+    title: str
+    layers: tuple[Layer, ...]
+    box: np.ndarray  # (2, 3): the lowest and highest corners
+    names: tuple[str, str, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Picture(Frozen):
+    """The canvas."""
+
+    layers: tuple[Layer, ...]
+    places: np.ndarray | None  # (n, 2): where to grab each point; None: no editing
+    readout: tuple[tuple[str, str], ...] = ()  # (value, what it is)
+    names: tuple[str, str] | None = None  # of the axes, if not the data's
+    axes: bool = True
+    click: str = ""  # the Position parameter that a click sets, if it adds no point
+    beside: Plot | Solid | None = None
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from mlab.core.checks import Check
-from mlab.core.device import Device
 from mlab.core.edits import Offer, Problem
 from mlab.core.figure import Details, Picture
 from mlab.core.history import Line
@@ -19,7 +18,6 @@ from mlab.core.view import View
 class Frame:
     lab: str
     problem: Problem
-    device: Device
     view: View
     unit: np.ndarray | None  # see Home
 
@@ -28,6 +26,7 @@ class Frame:
     mid_iteration: bool
     status: Status
     ended: bool  # no step is possible
+    headline: str
     message: str
     offers: tuple[Offer, ...]
     line: Line | None

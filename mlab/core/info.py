@@ -1,11 +1,12 @@
 """What is known about a lab without loading its maths."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from mlab.core.edits import Offer
 from mlab.core.errors import unknown
+from mlab.core.points import Kind, Points, kind_of
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,19 @@ class LabInfo:
     group: str
     order: int
     search: list[str]
-    max_points: int
     params: Any  # the frozen dataclass
     scenes: Mapping[str, Scene]
     lesson: str
-    regression: bool = False  # one input with numeric y is a regression problem
+    takes: Sequence[Kind] = ("classes",)
+    max_points: int = 0
+    speed: str = "3"  # at which Play starts out
+    how_to: str = "Click to add a point, drag to move it, right-click to remove it."
+
+    def accepts(self, data: Points) -> bool:
+        kind = kind_of(data)
+        if kind == "images":
+            return kind in self.takes
+        return kind in self.takes or "places" in self.takes or not (self.takes or data)
 
     def scene(self, name: str | None) -> Scene:
         """The named scene, or the first."""

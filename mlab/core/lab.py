@@ -1,6 +1,7 @@
 """The contract between the engine and a lab."""
 
-from collections.abc import Callable, Iterator
+import dataclasses
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, Literal, TypeVar
@@ -38,6 +39,10 @@ class LastPhase(Phase):
     """The phase that completes an iteration. Nothing after it runs."""
 
 
+class Breather(Phase):
+    """A phase of a long iteration, at which Pause may take effect."""
+
+
 @dataclass(frozen=True)
 class Ending:
     """Why a lab cannot go on, and what the user might do next."""
@@ -45,6 +50,7 @@ class Ending:
     status: Status
     message: str = ""  # if empty, the lab narrates as usual
     offers: tuple[Offer, ...] = ()
+    headline: str = ""  # a better word on screen than the status
 
 
 @dataclass(frozen=True)
@@ -77,13 +83,17 @@ class Lab(Generic[S, P]):
 
     # Learning. Only `step` may change a state.
     needs: Callable[[Points, P], Ending | None]
-    start: Callable[[Points, P, np.random.Generator], S]
+    start: Callable[[Points, P, np.random.Generator, Device], S]
     ending: Callable[[S, Points, P], Ending | None]
     step: Callable[[S, Points, P], Iterator[Phase]] | None = None
     resume: Callable[[S, Points, P], S] | None = None  # None: every edit restarts
+    move: Callable[[S, Device], S] | None = None  # if the state holds tensors
     budget: Callable[[S], int] = lambda state: 1_000
     measure: Callable[[S], tuple[float, ...]] = lambda state: ()
+    measure_every: int = 1
     epoch: Callable[[S], int] | None = None
+    # Buttons that each take one step with these parameters, by their labels.
+    solos: Mapping[str, Mapping[str, Any]] = dataclasses.field(default_factory=dict)
 
     # Looking.
     result_names: tuple[str, ...]
@@ -91,6 +101,7 @@ class Lab(Generic[S, P]):
     predict: Callable[[Moment[S, P], np.ndarray], np.ndarray]
     field: Callable[[Moment[S, P], View], np.ndarray]
     checks: Callable[[Moment[S, P]], list[Check]]
+    model: Callable[[Moment[S, P]], Any] | None = None
     narrate: Callable[[Moment[S, P]], str]
     picture: Callable[[Moment[S, P], View], Picture]
     details: Callable[[Moment[S, P]], Details]

@@ -26,6 +26,7 @@ class Spec:
     help: str
     effect: Effect = field(default="refit", kw_only=True)
     advanced: bool = field(default=False, kw_only=True)  # folded away at first
+    reframes: bool = field(default=False, kw_only=True)  # a change calls for Fit
     # Its control shows only when this is true of the parameters and data.
     when: Callable[[Any, Points], bool] = field(default=lambda p, d: True, kw_only=True)
     # A few computed words beside its label.
@@ -66,8 +67,11 @@ class Number(Spec):
     log: bool = False
     whole: bool = False
     infinity: str = ""  # when given, ∞ is valid too, and this names its switch
+    none: str = ""  # likewise for None
 
-    def parse(self, name: str, value: Any) -> float:
+    def parse(self, name: str, value: Any) -> Any:
+        if self.none and value is None:
+            return None
         spelt = isinstance(value, str) and value == "inf"
         if self.infinity and (spelt or (_is_number(value) and value == math.inf)):
             return math.inf
@@ -79,8 +83,8 @@ class Number(Spec):
     @property
     def wanted(self) -> str:
         kind, form = ("a whole number", ".0f") if self.whole else ("a number", "g")
-        or_infinity = ", or inf" if self.infinity else ""
-        return f"{kind} from {self.min:{form}} to {self.max:{form}}{or_infinity}"
+        or_else = ", or inf" * bool(self.infinity) + ", or null" * bool(self.none)
+        return f"{kind} from {self.min:{form}} to {self.max:{form}}{or_else}"
 
     def limits(self) -> dict[str, Any]:
         top = math.inf if self.infinity else self.max
@@ -101,7 +105,7 @@ class Switch(Spec):
 class Choice(Spec):
     choices: Mapping[str, str]  # value → its word on screen
 
-    def parse(self, name: str, value: Any) -> str:
+    def parse(self, name: str, value: Any) -> Any:
         if not isinstance(value, str) or value not in self.choices:
             raise unknown(name, value, self.choices)
         return str(value)
@@ -112,6 +116,64 @@ class Choice(Spec):
 
     def limits(self) -> dict[str, Any]:
         return super().limits() | {"choices": list(self.choices)}
+
+
+@dataclass(frozen=True)
+class Several(Choice):
+    """One or more of the choices, in the order given."""
+
+    def parse(self, name: str, value: Any) -> Any:
+        if not (chosen := _as_list(value)):
+            raise self._refuse(name, value)
+        return tuple(dict.fromkeys(Choice.parse(self, name, one) for one in chosen))
+
+    @property
+    def wanted(self) -> str:
+        return f"a list of one or more of {', '.join(self.choices)}"
+
+
+@dataclass(frozen=True)
+class Numbers(Spec):
+    each: Number
+    most: int
+    none: str = ""  # when given, None is valid too, and this says what it means
+
+    def parse(self, name: str, value: Any) -> tuple[float, ...] | None:
+        if self.none and value is None:
+            return None
+        if not 1 <= len(parts := _as_list(value)) <= self.most:
+            raise self._refuse(name, value)
+        return tuple(self.each.parse(f"Each of {name}", part) for part in parts)
+
+    @property
+    def wanted(self) -> str:
+        return f"a list of 1 to {self.most} values, each {self.each.wanted}"
+
+
+@dataclass(frozen=True)
+class Typed(Spec):
+    """A formula, or one of some names."""
+
+    check: Callable[[str], object]  # raises InputError if the formula is bad
+    formula_of: Callable[[Any], str]  # what the parameters come to, as text
+    names: Mapping[str, str] = field(default_factory=dict)  # name → its word
+    # Other parameters that the window sets when a name is picked.
+    suits: Callable[[str], Mapping[str, Any]] = lambda name: {}
+
+    def parse(self, name: str, value: Any) -> str:
+        if not isinstance(value, str):
+            raise self._refuse(name, value)
+        if value.strip().lower() in self.names:
+            return value.strip().lower()
+        self.check(value)
+        return value
+
+    @property
+    def wanted(self) -> str:
+        return f"a formula, or one of {', '.join(self.names)}"
+
+    def limits(self) -> dict[str, Any]:
+        return super().limits() | {"choices": list(self.names)}
 
 
 @dataclass(frozen=True)
@@ -202,5 +264,6 @@ STANDARDIZE = Switch(
     "Learn on columns rescaled to mean 0 and spread 1. "
     "The axes and results keep the data's own units.",
     effect="restart",
+    reframes=True,
     when=lambda p, data: not data.regression,
 )

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from mlab.core.frozen import Frozen
 
 Label = str | int | float | bool
+# What a lab can learn from. "places" are points whose labels it ignores.
+Kind = Literal["classes", "targets", "places", "images"]
 
 MAX_CLASSES = 6  # as many as stay distinct in both colour and shape
 MAX_COORDINATE = 1e50  # products of several must stay finite
@@ -112,3 +115,16 @@ class Points(Frozen):
         spread = self.x.std(axis=0)
         varies = (np.ptp(self.x, axis=0) > 0) & (spread > 0)
         return Scaling(self.x.mean(axis=0), np.where(varies, spread, 1.0))
+
+
+@dataclass(frozen=True, eq=False)
+class Images(Points):
+    """A bundled set of images, named by `source`. It puts no points on the canvas."""
+
+    drawing: np.ndarray | None = None  # (28, 28): the user's own, in [0, 1]
+
+
+def kind_of(data: Points) -> Kind:
+    if isinstance(data, Images):
+        return "images"
+    return "targets" if data.regression else "classes"

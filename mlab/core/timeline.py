@@ -12,6 +12,7 @@ from mlab.core.edits import Edit, Problem
 from mlab.core.history import History, Line, Position
 from mlab.core.lab import Ending, Lab, LastPhase, Phase
 from mlab.core.params import effects, with_view_of
+from mlab.core.trace import Trace
 
 
 def applied(edits: tuple[Edit, ...], problem: Problem) -> Problem:
@@ -29,10 +30,13 @@ class Timeline:
 
     def __init__(self, lab: Lab[Any, Any], problem: Problem) -> None:
         self.lab = lab
-        self.now = Position(problem, *self._fit(problem, None))
+        self.now = Position(
+            problem, *self._fit(problem, None), trace=Trace(lab.measure_every)
+        )
         self._sample()
         self.history = History(self.now)
         self._phases: Iterator[Phase] | None = None
+        self._unsaved = 0.0  # seconds spent on this iteration
 
     @property
     def mid_iteration(self) -> bool:
@@ -47,15 +51,15 @@ class Timeline:
     def budget_spent(self) -> bool:
         return self.now.iteration - self.now.edited_at >= self.budget
 
-    def advance(self, *, one_phase: bool = False) -> None:
-        """Run to the end of this iteration or phase. The lab must not have ended."""
+    def advance(self, until: type[Phase] = LastPhase) -> None:
+        """Run to a phase of this kind, or to the iteration's end if that is sooner."""
         began = perf_counter()
         now, step = self.now, self.lab.step
         assert step is not None
         data, params = now.problem.data, now.problem.params
         phases = self._phases = self._phases or step(now.state, data, params)
         now.phase = next(phases)
-        while not (one_phase or isinstance(now.phase, LastPhase)):
+        while not isinstance(now.phase, (until, LastPhase)):
             now.phase = next(phases)
         now.line = _running_line(phases)
         if isinstance(now.phase, LastPhase):
@@ -64,7 +68,10 @@ class Timeline:
             self._phases = None
             self._sample()
             self._replay_edits()
-            self.history.passed(self.now, perf_counter() - began)
+        self._unsaved += perf_counter() - began
+        if not self._phases:
+            self.history.passed(self.now, self._unsaved)
+            self._unsaved = 0.0
 
     def rewind_towards(self, iteration: int) -> None:
         """Jump to the nearest known position at or before `iteration`."""
@@ -72,7 +79,7 @@ class Timeline:
         if self.mid_iteration or not (
             checkpoint.iteration <= self.now.iteration <= iteration
         ):
-            shown = self.now.problem.params
+            shown = self.now.problem
             self.now, self._phases = checkpoint.copy(), None
             self.now.problem = self._as_shown(self.now.problem, shown)
             self._replay_edits()
@@ -93,10 +100,12 @@ class Timeline:
             restart
             or new.seed != old.seed
             or "restart" in changes
+            or (type(new.data), new.data.inputs) != (type(old.data), old.data.inputs)
             or ("refit" in changes and self.lab.resume is None)
         ):
             return Timeline(self.lab, new)
-        if "refit" not in changes:
+        moves = self.lab.move is not None and new.device != old.device
+        if "refit" not in changes and not moves:
             self.now.problem = new
             return self
         self.seek(self.now.iteration)  # out of a half-finished iteration
@@ -112,13 +121,20 @@ class Timeline:
         if lack := lab.needs(data, params):
             return None, lack
         if last_state is None or lab.resume is None:
-            state = lab.start(data, params, np.random.default_rng(problem.seed))
+            state = lab.start(
+                data, params, np.random.default_rng(problem.seed), problem.device
+            )
         else:
             state = lab.resume(last_state, data, params)
         return state, lab.ending(state, data, params)
 
     def _refitted(self, problem: Problem) -> Position:
         now = self.now
+        if self.lab.move and problem.device != now.problem.device:  # and nothing else
+            state = now.state and self.lab.move(now.state, problem.device)
+            return replace(
+                now, problem=problem, state=state, edits_done=now.edits_done + 1
+            )
         return Position(
             problem,
             *self._fit(problem, now.state),
@@ -131,12 +147,13 @@ class Timeline:
     def _replay_edits(self) -> None:
         while edits := self.history.due(self.now):
             old = self.now.problem
-            self.now = self._refitted(self._as_shown(applied(edits, old), old.params))
+            self.now = self._refitted(self._as_shown(applied(edits, old), old))
 
-    @staticmethod
-    def _as_shown(problem: Problem, shown: Any) -> Problem:
-        """Rewinding leaves alone what the user has chosen to look at."""
-        return replace(problem, params=with_view_of(shown, problem.params))
+    def _as_shown(self, problem: Problem, shown: Problem) -> Problem:
+        """Rewinding leaves alone whatever has no effect on the steps."""
+        device = problem.device if self.lab.move else shown.device
+        params = with_view_of(shown.params, problem.params)
+        return replace(problem, params=params, device=device)
 
     def _sample(self) -> None:
         now = self.now

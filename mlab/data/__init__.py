@@ -1,16 +1,34 @@
 """Points from arrays, generators and the bundled tables."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from mlab.core.errors import InputError, unknown
-from mlab.core.points import Points
+from mlab.core.points import Kind, Points
 from mlab.data.arrays import points
 from mlab.data.bundled import TABLES, load_table
 from mlab.data.generators import GENERATORS, generate
+from mlab.data.images import DRAWING, IMAGE_TITLES, images
 
-__all__ = ["TITLES", "dataset", "points"]
+__all__ = ["TITLES", "dataset", "names_for", "points"]
 
-TITLES = {name: source.title for name, source in (GENERATORS | TABLES).items()}
+TITLES = {
+    name: source.title for name, source in (GENERATORS | TABLES).items()
+} | IMAGE_TITLES
+
+
+def names_for(kinds: Sequence[Kind]) -> list[str]:
+    """The built-in data that suits a lab."""
+    kind_by_name = (
+        {name: generator.kind for name, generator in GENERATORS.items()}
+        | dict.fromkeys(TABLES, "classes")
+        | dict.fromkeys(IMAGE_TITLES, "images")
+    )
+    if "places" in kinds:  # there is no model to read a drawing, and any points will do
+        return [
+            n for n, kind in kind_by_name.items() if kind != "targets" and n != DRAWING
+        ]
+    return [name for name, kind in kind_by_name.items() if kind in kinds]
 
 
 def dataset(name: str, *, seed: int = 0, **options: Any) -> Points:
@@ -22,6 +40,12 @@ def dataset(name: str, *, seed: int = 0, **options: Any) -> Points:
     if not isinstance(name, str) or name not in TITLES:
         raise unknown("built-in data", name, TITLES)
     given = {key: value for key, value in options.items() if value is not None}
+    if name in IMAGE_TITLES:
+        if given:
+            raise InputError(
+                f"{name} is a set of images, and takes no {', '.join(given)}."
+            )
+        return images(name)
     taken = ("x", "y", "label") if name in TABLES else GENERATORS[name].options
     for key in given:
         if key not in taken:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator as Rng
 
 from mlab.core.params import SEED, Number
-from mlab.core.points import MAX_CLASSES, Points, Source
+from mlab.core.points import MAX_CLASSES, Kind, Points, Source
 
 OPTIONS = {
     "count": Number(
@@ -79,6 +79,22 @@ def _wave(y: np.ndarray, classes: int, rng: Rng) -> np.ndarray:
     return np.column_stack([x, np.sin(1.5 * x) + 0.4 * x])
 
 
+def _ring_of_modes(y: np.ndarray, classes: int, rng: Rng) -> np.ndarray:
+    return _polar(2.0, np.arange(len(y)) % 8 * np.pi / 4)
+
+
+def _grid_of_modes(y: np.ndarray, classes: int, rng: Rng) -> np.ndarray:
+    return 2.0 * (np.column_stack(np.divmod(np.arange(len(y)) % 9, 3)) - 1)
+
+
+def _ring(y: np.ndarray, classes: int, rng: Rng) -> np.ndarray:
+    return _polar(2.0, rng.uniform(0, 2 * np.pi, len(y)))
+
+
+def _line(y: np.ndarray, classes: int, rng: Rng) -> np.ndarray:
+    return rng.uniform(-1, 1, (len(y), 1)) * (2, 1.2)
+
+
 @dataclass(frozen=True)
 class Generator:
     title: str
@@ -86,7 +102,7 @@ class Generator:
     count: int
     noise: float
     classes: int | None = None  # None: always two
-    regression: bool = False  # the second coordinate is the target
+    kind: Kind = "classes"  # for targets, the second coordinate is the target
 
     @property
     def options(self) -> tuple[str, ...]:
@@ -100,7 +116,11 @@ GENERATORS = {
     "xor": Generator("XOR", _xor, 100, 0.35),
     "spirals": Generator("Spirals", _spirals, 200, 0.06, classes=2),
     "checkerboard": Generator("Checkerboard", _checkerboard, 300, 0.0),
-    "wave": Generator("Wave (regression)", _wave, 30, 0.25, regression=True),
+    "wave": Generator("Wave (regression)", _wave, 30, 0.25, kind="targets"),
+    "eight": Generator("Eight Gaussians", _ring_of_modes, 2_000, 0.12, kind="places"),
+    "nine": Generator("Nine Gaussians", _grid_of_modes, 2_000, 0.12, kind="places"),
+    "ring": Generator("Ring", _ring, 2_000, 0.08, kind="places"),
+    "line": Generator("Line", _line, 2_000, 0.06, kind="places"),
 }
 
 
@@ -116,7 +136,9 @@ def generate(name: str, seed: int, given: Mapping[str, Any]) -> Points:
     ids, classes = np.arange(options["count"]), source.classes or 2
     clean = generator.shape(ids % classes, classes, shape_rng)
     noisy = clean + options["noise"] * noise_rng.standard_normal(clean.shape)
-    if generator.regression:
+    if generator.kind == "places":
+        return Points(noisy, 0 * ids, ("A", "B"), ids, source=source)
+    if generator.kind == "targets":
         return Points(clean[:, :1], noisy[:, 1], (), ids, source=source)
     labels = tuple(ascii_uppercase[:classes])
     return Points(noisy, ids % classes, labels, ids, source=source)

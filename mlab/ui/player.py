@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from time import perf_counter
 
 import numpy as np
 
 from mlab.api import Run
 from mlab.core.edits import Edit, Problem
+from mlab.core.params import specs
 from mlab.core.view import View
 
 # Iterations per second. Slow motion takes one phase at a time.
@@ -18,7 +20,10 @@ def _framing(problem: Problem) -> tuple[object, ...]:
     """When this changes, the old view no longer makes sense."""
     data, params = problem.data, problem.params
     source = data.source and (data.source.name, data.source.x, data.source.y)
-    return source, data.inputs, getattr(params, "standardize", None)
+    chosen = (
+        getattr(params, n) for n, spec in specs(params.__class__).items() if spec.reframes
+    )
+    return source, data.inputs, *chosen
 
 
 class Player:
@@ -97,7 +102,11 @@ class Player:
         if opens_at is None:
             self._goal = self._finish
         else:
-            self.run.step(opens_at)
+            self._goal = partial(self._step_to, opens_at)
+
+    def _step_to(self, target: int, seconds: float) -> bool:
+        run = self.run.step(target - self.run.iteration, seconds=seconds)
+        return run.ended or run.iteration == target
 
     def use_device(self, choice: str) -> None:
         self.run.set_device(choice)
@@ -158,6 +167,12 @@ class Player:
         """Step or reset."""
         self.pause()
         how(self.run)
+
+    def step(self) -> None:
+        """In slices, since one step can be long."""
+        self.pause()
+        self._goal = partial(self._step_to, self.run.iteration + 1)
+        self.work(0.02)  # or a second press might come before this one was taken
 
     def back(self) -> None:
         self.seek(self.run.previous)

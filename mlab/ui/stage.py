@@ -6,18 +6,20 @@ from PySide6.QtWidgets import QFrame
 
 from mlab.core.edits import Clear
 from mlab.core.info import LabInfo
+from mlab.core.points import Images
+from mlab.labs import lab_info
 from mlab.ui.player import Player
 from mlab.ui.plots.canvas import Canvas
+from mlab.ui.plots.companion import Companion
 from mlab.ui.plots.furniture import labelled
-from mlab.ui.plots.side import Legend, SidePlots
+from mlab.ui.plots.legend import Legend
+from mlab.ui.plots.side import SidePlots
 from mlab.ui.plots.toolbar import Toolbar
 from mlab.ui.session import Session
 from mlab.ui.theme import SIDE_PLOT_HEIGHTS
 from mlab.ui.transport import Transport
 from mlab.ui.widgets import Buttons, ShrinkingLabel, button, column, holder, row
 from mlab.ui.worker import Update
-
-_HOW_TO = "Click to add a point, drag to move it, right-click to remove it."
 
 
 class Stage(QFrame):
@@ -35,13 +37,17 @@ class Stage(QFrame):
         }
         self.scenes = Buttons("Scenes")
         self.canvas = Canvas(session)
-        self.toolbar = Toolbar(self.canvas)
-        self.legend, self.side_plots = Legend(), SidePlots()
+        self.companion = Companion(session)
+        self.legend, self.side_plots = Legend(), SidePlots(session)
         self.transport = Transport(session)
 
         header = row(self.title, *self.buttons.values())
         header.setStretch(0, 1)
-        card = holder(column(self.canvas, self.legend, gap=0), "card")
+        views = row(self.canvas, self.companion, gap=0)
+        views.setStretch(0, 6)
+        views.setStretch(1, 5)
+        card = holder(column(views, self.legend, gap=0), "card")
+        self.toolbar = Toolbar(self.canvas, card)
         layout = column(
             column(header, self.hint, gap=0),
             row(self.scenes, None),
@@ -67,7 +73,8 @@ class Stage(QFrame):
     def show_lab(self, info: LabInfo) -> None:
         self.info = info
         self.title.setText(info.title)
-        self.hint.setText(_HOW_TO)
+        self.hint.setText(info.how_to)
+        self.transport.show_lab(info)
         self.scenes.offer(
             {name: scene.title for name, scene in info.scenes.items()},
             {name: scene.hint for name, scene in info.scenes.items()},
@@ -77,19 +84,23 @@ class Stage(QFrame):
     def show_update(self, update: Update) -> None:
         frame = update.frame
         self.canvas.show_frame(frame)
-        self.toolbar.show_data(frame.problem.data)
+        self.companion.show_view(frame.picture.beside)
+        self.toolbar.show_frame(frame)
+        self.companion.under_tools = self.canvas.tools_width > self.canvas.width() - 8
         self._refresh_legend()
         if frame.details is not None:
             self.side_plots.show_plots(frame.details.plots)
         self.transport.show_update(update)
         self.buttons["undo"].setEnabled(frame.can_undo)
         self.buttons["redo"].setEnabled(frame.can_redo)
-        self.buttons["clear"].setEnabled(len(frame.problem.data) > 0)
+        data = frame.problem.data
+        drawn = isinstance(data, Images) and data.drawing is not None
+        self.buttons["clear"].setVisible(drawn or frame.picture.places is not None)
+        self.buttons["clear"].setEnabled(drawn or len(data) > 0)
         scene = frame.problem.scene
         self.scenes.select(scene)
-        self.hint.setText(
-            self.info.scene(scene).hint if self.info and scene else _HOW_TO
-        )
+        info = lab_info(frame.lab)
+        self.hint.setText(info.scene(scene).hint if scene else info.how_to)
 
     def open_scene(self, name: str) -> None:
         self.toolbar.reset()

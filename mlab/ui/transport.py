@@ -8,12 +8,14 @@ from PySide6.QtWidgets import QFrame, QLabel, QMenu, QSizePolicy
 
 from mlab.api import Run
 from mlab.core.edits import Offer
+from mlab.core.info import LabInfo
 from mlab.core.lab import Lab
 from mlab.labs import lab_info, load_lab
 from mlab.ui.player import SPEEDS, Player
 from mlab.ui.session import Session
 from mlab.ui.theme import theme_of
 from mlab.ui.widgets import (
+    Buttons,
     Picker,
     Slider,
     button,
@@ -77,8 +79,12 @@ class Transport(QFrame):
         self.speed = Picker("Speed", "How many steps Play takes each second.")
         self.speed.offer(_SPEED_WORDS, "3")
         self.speed.activated.connect(self._speed_changed)
-        controls = row(*self.buttons.values(), self.timeline, self.counter, self.speed)
-        controls.insertSpacing(len(self.buttons), 8)
+        self.solos = Buttons("Steps of one part")
+        self.solos.chosen.connect(self._solo)
+        controls = row(
+            *self.buttons.values(), self.solos, self.timeline, self.counter, self.speed
+        )
+        controls.insertSpacing(len(self.buttons) + 1, 8)
         self.controls = holder(controls)
 
         self.sentence = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
@@ -98,9 +104,8 @@ class Transport(QFrame):
         self.controls.setEnabled(False)
         session.acted.connect(self._forget_trouble)
 
-    def can(self, move: str) -> bool:
-        made = self.buttons[move]
-        return made.isEnabled() and made.isVisibleTo(self)
+    def show_lab(self, info: LabInfo) -> None:
+        self.speed.offer(_SPEED_WORDS, info.speed)
 
     def reset(self) -> None:
         self._session.send(lambda player: player.move(Run.reset))
@@ -112,10 +117,18 @@ class Transport(QFrame):
         self._session.send(lambda player: player.move(Run.step_phase))
 
     def step(self) -> None:
-        self._session.send(lambda player: player.move(Run.step))
+        self._session.send(Player.step)
 
     def epoch(self) -> None:
         self._session.send(lambda player: player.move(Run.step_epoch))
+
+    def _solo(self, name: str) -> None:
+        self.solos.select(None)
+        self._session.send(
+            lambda player: player.move(
+                lambda run: run.step_with(**run.contract.solos[name])
+            )
+        )
 
     def toggle(self) -> None:
         speed = self.speed.currentData()
@@ -138,6 +151,10 @@ class Transport(QFrame):
         self.controls.setEnabled(True)
         self.controls.setVisible(lab.step is not None)
         self.buttons["epoch"].setVisible(lab.epoch is not None)
+        if list(lab.solos) != list(self.solos.buttons):
+            tips = {name: f"Take one step of {name} alone." for name in lab.solos}
+            self.solos.offer({name: name for name in lab.solos}, tips)
+        self.solos.setEnabled(not frame.ended)
         first, last = frame.reach
         begun = frame.iteration > first or frame.mid_iteration
         usable = frame.status not in ("needs-data", "infeasible")
@@ -167,7 +184,8 @@ class Transport(QFrame):
             frame = update.frame
             steps = self.controls.isVisibleTo(self) and not update.busy
             lead, colour = _STATUS.get(frame.status if steps else "", ("", "ink"))
-            text = f"{frame.message} {frame.device.note}"
+            lead = frame.headline if steps and frame.headline else lead
+            text = f"{frame.message} {frame.problem.device.note}"
         else:
             return
         ink = theme_of(self).colours[colour]

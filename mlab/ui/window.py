@@ -30,6 +30,7 @@ from mlab.ui.menus import Menus
 from mlab.ui.panel.tabs import Panel
 from mlab.ui.player import SPEEDS, Player
 from mlab.ui.plots.canvas import Canvas
+from mlab.ui.plots.companion import Companion
 from mlab.ui.session import Session
 from mlab.ui.sidebar import Sidebar
 from mlab.ui.stage import Stage
@@ -169,7 +170,7 @@ class Window(QMainWindow):
         assert isinstance(event, QKeyEvent)
         focus, key = self.focusWidget(), event.key()
         if key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
-            return isinstance(focus, QSlider | QAbstractButton)
+            return isinstance(focus, QSlider | QAbstractButton | Companion)
         pressable = QAbstractButton | QComboBox | QAbstractItemView
         return key == Qt.Key.Key_Space and isinstance(focus, pressable)
 

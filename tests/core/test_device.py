@@ -6,6 +6,7 @@ import torch
 import mlab
 from mlab.core import device
 from mlab.core.device import Device
+from mlab.core.edits import UseDevice
 from tests.support import look
 
 
@@ -38,9 +39,7 @@ def test_out_of_memory_moves_the_run_to_the_cpu_and_says_so():
             raise torch.OutOfMemoryError
         return picture(m, view)
 
-    run.contract, run._device = (
-        replace(run.contract, picture=greedy),
-        Device("auto", "cuda"),
-    )
-    assert "out of memory" in look(run).device.note
+    run.contract = replace(run.contract, picture=greedy)
+    run.edit(UseDevice(Device("auto", "cuda")))
+    assert "out of memory" in look(run).problem.device.note
     assert run.device == "cpu"

@@ -97,8 +97,8 @@ def test_controls_edit_hide_and_refuse(open_window):
     assert fields["sigma"].entry.text() == "0.5"
     fields["C"].slider.setFocus()
     assert app.key(Qt.Key_Right).frame.problem.params.C == 1.1
-    assert np.inf == app.press(fields["C"].infinity).frame.problem.params.C
-    assert app.press(fields["C"].infinity).frame.problem.params.C == 1.1
+    assert np.inf == app.press(fields["C"].switch).frame.problem.params.C
+    assert app.press(fields["C"].switch).frame.problem.params.C == 1.1
 
 
 def test_the_formula_and_checks_carry_the_users_numbers(open_window):

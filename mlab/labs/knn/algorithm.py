@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mlab.core.device import Device
 from mlab.core.lab import Ending, Moment
 from mlab.core.points import Points, Scaling
 from mlab.core.view import View
@@ -82,7 +83,7 @@ def model_scaling(data: Points, p: Params) -> Scaling:
     return Scaling(shift, scaling.scale / (p.stretch, 1))
 
 
-def start(data: Points, p: Params, rng: np.random.Generator) -> State:
+def start(data: Points, p: Params, rng: np.random.Generator, device: Device) -> State:
     scaling, k = model_scaling(data, p), min(p.k, len(data))
     most = max(k, CURVE_REACH) + 1
     near = Neighbours(scaling.forward(data.x), NORMS[p.metric], most)
@@ -117,13 +118,14 @@ def results(m: Now) -> dict[str, Any]:
 
 
 def predict(m: Now, x: np.ndarray) -> np.ndarray:
-    return m.state.predict(m.state.scaling.forward(x))
+    answers = m.state.predict(m.state.scaling.forward(x))
+    return answers if m.data.regression else m.data.labels(answers)
 
 
 def field(m: Now, view: View) -> np.ndarray:
     s = m.state
     if m.data.inputs == 1 or s.k == len(m.data):
-        row = predict(m, view.xs[:, None].repeat(m.data.inputs, axis=1))
+        row = s.predict(s.scaling.forward(view.xs[:, None]))
         return np.tile(row, (view.height, 1))
     axes = s.scaling.axes(view.xs, view.ys)
     return vote_field(s.near, m.data.y, s.k, axes, m.device).astype(int)

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from mlab.core.edits import Offer, Set
+from mlab.core.device import Device
 from mlab.core.lab import Ending, Moment, Phase
+from mlab.core.pairs import chosen_classes
 from mlab.core.points import Points, Scaling
 from mlab.core.view import View
 from mlab.core.words import count
@@ -52,33 +52,7 @@ def step(s: State, data: Points, p: Params) -> Iterator[Phase]:
     yield from perceptron.step(s.learner)
 
 
-def chosen_classes(data: Points, p: Params) -> list[int]:
-    if p.pair is None or len(data.present) <= 2:
-        return data.present
-    wanted = [*p.pair, *map(str, p.pair)]
-    return [index for index in data.present if data.classes[index] in wanted]
-
-
-def needs(data: Points, p: Params) -> Ending | None:
-    if not len(data):
-        return Ending("needs-data", "Add points of two classes to begin.")
-    if len(data.present) < 2:
-        return Ending("needs-data", "A line parts two classes. Add a second.")
-    if len(chosen_classes(data, p)) == 2:
-        return None
-    offers = tuple(
-        Offer(
-            " and ".join(map(data.class_name, pair)),
-            Set({"pair": [data.classes[index] for index in pair]}),
-        )
-        for pair in combinations(data.present, 2)
-    )
-    names = ", ".join(str(data.classes[index]) for index in data.present)
-    message = f"A perceptron parts two classes. Choose a pair from {names}."
-    return Ending("needs-data", message, offers)
-
-
-def start(data: Points, p: Params, rng: np.random.Generator) -> State:
+def start(data: Points, p: Params, rng: np.random.Generator, device: Device) -> State:
     negative, positive = chosen_classes(data, p)
     rows, y = data.signs(negative, positive)
     scaling = data.scaling(p.standardize)
@@ -169,7 +143,8 @@ def results(m: Now) -> dict[str, Any]:
 def predict(m: Now, x: np.ndarray) -> np.ndarray:
     w, b = split(m.state, m.state.learner.w)
     negative, positive = m.state.classes
-    return np.where(m.state.scaling.forward(x) @ w + b > 0, positive, negative)
+    scores = m.state.scaling.forward(x) @ w + b
+    return m.data.labels(np.where(scores > 0, positive, negative))
 
 
 def field(m: Now, view: View) -> np.ndarray:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mlab.core.figure import Curves, Details, Formula, Layer, Level, Plot, Rings
+from mlab.core.figure import Curves, Details, Formula, Layer, Level, Plot, trace_curve
 from mlab.core.words import num, vector
 from mlab.labs.perceptron import addition
 from mlab.labs.perceptron.algorithm import Now, measure
@@ -89,18 +89,14 @@ def _squeeze(m: Now, rows: np.ndarray) -> Plot:
 
 def _wrong(rows: np.ndarray) -> Plot:
     steps, wrong = rows[:, 0], rows[:, -1]
-    curve = Curves(
-        (np.column_stack([steps, wrong]),),
-        colour="bad",
-        width=1.6 if len(rows) < 99 else 1,
-    )
+    curve = trace_curve(steps, wrong, colour="bad", width=1.6 if len(rows) < 99 else 1)
     top = max(wrong.max(), 1)
     ticks = {float(n): f"{n:,}" for n in (0, int(top) // 2, int(top))}
     xlim, ylim = (0, max(steps[-1], 4)), (0, 1.05 * top)
     return Plot(
         "Points wrong",
         "by update",
-        (curve, Rings(rows[-1:, [0, -1]], 5, 1, colour="bad")),
+        tuple(curve),
         xlim,
         ylim,
         None,

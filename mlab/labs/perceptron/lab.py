@@ -1,9 +1,10 @@
 from mlab.core.lab import Lab
+from mlab.core.pairs import needs_a_pair
 from mlab.labs.perceptron import algorithm, checks, details, figure
 from mlab.ml import perceptron
 
 LAB = Lab(
-    needs=algorithm.needs,
+    needs=needs_a_pair,
     start=algorithm.start,
     step=algorithm.step,
     ending=algorithm.ending,

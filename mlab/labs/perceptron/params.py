@@ -1,9 +1,9 @@
 from dataclasses import dataclass, replace
 
+from mlab.core.pairs import PAIR
 from mlab.core.params import (
     STANDARDIZE,
     Choice,
-    ClassPair,
     Number,
     Position,
     Switch,
@@ -23,15 +23,7 @@ _START = Number(
 
 @dataclass(frozen=True)
 class Params:
-    pair: tuple[object, object] | None = param(
-        None,
-        ClassPair(
-            "Classes",
-            "The two classes to separate, when the data has more.",
-            effect="restart",
-            when=lambda p, data: len(data.present) > 2,
-        ),
-    )
+    pair: tuple[object, object] | None = param(None, PAIR)
     order: str = param(
         "given",
         Choice(

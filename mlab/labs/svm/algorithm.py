@@ -11,8 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from mlab.core.edits import Offer, Set
+from mlab.core.device import Device
+from mlab.core.edits import STANDARDISE, Offer, Set
 from mlab.core.lab import Ending, Moment, Phase
+from mlab.core.pairs import needs_classes
 from mlab.core.points import Points, Scaling
 from mlab.core.view import View
 from mlab.labs.svm.params import Params
@@ -48,7 +50,7 @@ def step(s: State, data: Points, p: Params) -> Iterator[Phase]:
     yield from s.duels[s.turn].machine.step()
 
 
-def start(data: Points, p: Params, rng: np.random.Generator) -> State:
+def start(data: Points, p: Params, rng: np.random.Generator, device: Device) -> State:
     return resume(State(data.scaling(False), []), data, p)
 
 
@@ -88,15 +90,12 @@ def _space(z: np.ndarray, p: Params) -> Space:
     return Monomials(z, p.degree if p.kernel == "polynomial" else None)
 
 
-STANDARDISE = Offer("Standardise", Set({"standardize": True}))
 SOFTEN = Offer("Use a soft margin", Set({"C": 1.0}))
 
 
 def needs(data: Points, p: Params) -> Ending | None:
-    if not len(data):
-        return Ending("needs-data", "Add points of two classes to begin.")
-    if len(data.present) < 2:
-        return Ending("needs-data", "A margin lies between two classes. Add a second.")
+    if lack := needs_classes(data):
+        return lack
     z = _scaling(data, p).forward(data.x)
     if p.kernel == "polynomial" and Monomials.overflows(z, p.degree):
         message = "Powers of these coordinates overflow 64-bit numbers."
@@ -178,6 +177,10 @@ def elect(s: State, scores: Iterator[np.ndarray]) -> np.ndarray:
 
 
 def predict(m: Now, x: np.ndarray) -> np.ndarray:
+    return m.data.labels(classify(m, x))
+
+
+def classify(m: Now, x: np.ndarray) -> np.ndarray:
     z = m.state.scaling.forward(x)
     machines = (duel.machine for duel in m.state.duels)
     scores = (k.space.evaluate(k.weights, z, m.device) + k.b for k in machines)
@@ -228,7 +231,7 @@ def results(m: Now) -> dict[str, Any]:
         found["b"] = float(found["b"])
         right = s.duels[0].machine.margins > 0  # a score of 0 is a mistake
     else:
-        right = predict(m, data.x) == data.y
+        right = classify(m, data.x) == data.y
     found["primal"], found["dual"] = objectives(s)
     found["accuracy"] = float(right.mean())
     found["support_vectors"] = int(alpha.any(axis=0).sum())

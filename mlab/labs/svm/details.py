@@ -2,7 +2,16 @@
 
 import numpy as np
 
-from mlab.core.figure import Bars, Curves, Details, Formula, Layer, Level, Plot, Rings
+from mlab.core.figure import (
+    Bars,
+    Curves,
+    Details,
+    Formula,
+    Layer,
+    Level,
+    Plot,
+    trace_curve,
+)
 from mlab.core.words import num
 from mlab.labs.svm.algorithm import Now, measure
 from mlab.labs.svm.checks import kkt_cases
@@ -57,12 +66,8 @@ def _objective(m: Now) -> Plot:
     if m.params.descends:
         iterate = np.column_stack([steps, latest])
         layers.append(Curves((iterate,), colour="primal", opacity=0.35))
-    layers += [
-        Curves((np.column_stack([steps, values]),), colour=name, width=2, label=name)
-        for name, values in (("primal", primal), ("dual", dual))
-    ]
     for name, values in (("primal", primal), ("dual", dual)):
-        layers.append(Rings(np.array([[steps[-1], values[-1]]]), 5, 1, colour=name))
+        layers += trace_curve(steps, values, colour=name, label=name)
     # Early primal values can dwarf the rest, so frame the part where the two close in.
     top = max(2.2 * dual[-1], 1.15 * min(primal[-1], 4 * dual[-1] or primal[-1]))
     ylim = (0, top if 0 < top < np.inf else 1)

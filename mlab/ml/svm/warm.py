@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlab.core.device import Device
+from mlab.core.device import CPU
 from mlab.ml.svm import dual
 from mlab.ml.svm.machine import Machine, balanced
 from mlab.ml.svm.spaces import Bumps, Space
@@ -43,5 +43,5 @@ def _carried(
         return None, 0.0
     centres = np.concatenate([space.x, old.x])[changed]
     scores = last.scores[was] + space.sum_of_bumps(centres, change[changed])
-    scores[~stayed] = space.evaluate(beta, space.x[~stayed], Device())
+    scores[~stayed] = space.evaluate(beta, space.x[~stayed], CPU)
     return scores, last.rounding

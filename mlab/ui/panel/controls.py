@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 
 from mlab.core.edits import Problem, Set
 from mlab.core.frame import Frame
-from mlab.core.params import specs
+from mlab.core.params import Typed, specs
+from mlab.labs import lab_info
 from mlab.ui.panel.data_form import DataForm
 from mlab.ui.panel.fields import FIELDS
 from mlab.ui.panel.findings import Findings
@@ -54,14 +55,17 @@ class ParamForm(QWidget):
             foldable |= applies and folds
             field.setVisible(applies and (unfolded or not folds))
             field.show_value(value, data)
-            field.show_hint(spec.hint(params, data))
+            field.show_context(params, data)
         self.more.setVisible(foldable)
         self.more.setText("Less" if unfolded else "More…")
 
     def _changed(self, name: str, value: Any, gesture: object) -> None:
         if self._specs[name].advanced:
             self.more.setChecked(True)  # or the control could vanish in mid-use
-        self._session.edit([Set({name: value})], gesture=gesture, replaces=True)
+        changes, spec = {name: value}, self._specs[name]
+        if isinstance(spec, Typed) and value in spec.names:
+            changes |= spec.suits(value)
+        self._session.edit([Set(changes)], gesture=gesture, replaces=True)
 
 
 class Controls(QScrollArea):
@@ -75,7 +79,8 @@ class Controls(QScrollArea):
         self.form: ParamForm | None = None
         self.data = DataForm(session)
         self.findings = Findings(session)
-        parts = label("Data", "heading"), self.data, label("Model", "heading")
+        self._data_section = holder(column(label("Data", "heading"), self.data))
+        parts = self._data_section, label("Model", "heading")
         layout = column(*parts, self._slot, self.findings, None, margins=(16, 0, 8, 0))
         self._body = holder(layout, "form")
         self._body.setFixedWidth(PANEL_WIDTHS[0] - 9)  # the rest is the scroll bar's
@@ -97,6 +102,7 @@ class Controls(QScrollArea):
         if switched:
             for form in self._forms.values():
                 form.setVisible(form is self.form)
+            self._data_section.setVisible(bool(lab_info(frame.lab).takes))
             self._body.show()
         if frame.details is not None and frame.checks is not None:
             self.findings.show_findings(frame.details.formulas, frame.checks)

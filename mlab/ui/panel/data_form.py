@@ -8,13 +8,13 @@ from mlab.core import edits
 from mlab.core.edits import Problem
 from mlab.core.errors import InputError
 from mlab.core.params import SEED, ClassPair, Position, is_random, specs
-from mlab.core.points import Points
+from mlab.core.points import Images, Points
 from mlab.core.words import count
-from mlab.data import TITLES, dataset
+from mlab.data import TITLES, dataset, names_for
 from mlab.data.bundled import TABLES, column_title, numeric_columns
 from mlab.data.generators import GENERATORS, OPTIONS
 from mlab.labs import lab_info
-from mlab.ui.panel.fields import NumberField
+from mlab.ui.panel.entries import NumberField
 from mlab.ui.session import Session
 from mlab.ui.widgets import Picker, column, holder, label, row
 from mlab.ui.worker import Trouble
@@ -58,12 +58,10 @@ class DataForm(QWidget):
         self._problem, data = problem, problem.data
         source = data.source
         name = source.name if source else None
+        edited = data.edited and not isinstance(data, Images)
         words = {
-            key: title + " (edited)" * (key == name and data.edited)
-            for key, title in TITLES.items()
-            if key in TABLES
-            or lab_info(lab).regression
-            or not GENERATORS[key].regression
+            key: TITLES[key] + " (edited)" * (key == name and edited)
+            for key in names_for(lab_info(lab).takes)
         }
         self.source.setPlaceholderText(count(len(data), "point"))
         self.source.offer(words, name)
@@ -117,11 +115,13 @@ class DataForm(QWidget):
             return
         changes: list[edits.Edit] = [edits.Load(data), edits.Reseed(seed)]
         if fresh:  # what was chosen for the old data no longer fits
+            known = specs(self._problem.params.__class__)
             stale: dict[str, Any] = {
                 key: None
-                for key, spec in specs(self._problem.params.__class__).items()
-                if isinstance(spec, Position | ClassPair)
+                for key in known
+                if isinstance(known[key], Position | ClassPair)
             }
-            scaled = name in TABLES and wants_standardising(data)
-            changes.append(edits.Set(stale | {"standardize": scaled}))
+            if "standardize" in known:
+                stale["standardize"] = name in TABLES and wants_standardising(data)
+            changes.append(edits.Set(stale))
         self._session.edit(changes, fresh, gesture=gesture, restart=True, replaces=True)

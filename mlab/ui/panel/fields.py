@@ -1,131 +1,34 @@
 """One control for each kind of parameter."""
 
-import math
 from collections.abc import Callable
 from itertools import combinations
 from typing import Any
 
-import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout
 
-from mlab.core.params import Choice, ClassPair, Number, Spec, Switch
+from mlab.core.params import (
+    Choice,
+    ClassPair,
+    Number,
+    Numbers,
+    Several,
+    Spec,
+    Switch,
+    Typed,
+)
 from mlab.core.points import Points
+from mlab.ui.panel.entries import Field, NumberField, NumbersField, TypedField
 from mlab.ui.widgets import (
     Buttons,
     Picker,
-    ShrinkingLabel,
-    Slider,
     Toggle,
+    button,
     column,
     described,
     label,
     row,
 )
-
-
-class Field(QWidget):
-    # The parameter's name, the value as given, and the gesture that it is part of.
-    changed = Signal(str, object, object)
-
-    def __init__(self, name: str, spec: Spec) -> None:
-        super().__init__()
-        self.name = name
-        described(self, spec.label, spec.help)
-
-    def show_value(self, value: Any, data: Points) -> None:
-        raise NotImplementedError
-
-    def show_hint(self, hint: str) -> None:
-        """Only numbers have room for one."""
-
-    def _emit(self, value: Any, gesture: object = None) -> None:
-        self.changed.emit(self.name, value, gesture)
-
-
-def stops(spec: Number) -> list[float]:
-    """The round values that a slider visits."""
-    if spec.log:
-        rough = np.geomspace(*spec.span, 400)
-        return sorted({float(f"{round(v) if spec.whole else v:.2g}") for v in rough})
-    low, high = spec.span
-    step = 1 if spec.whole else 10 ** math.floor(math.log10((high - low) / 100))
-    return [round(low + i * step, 9) for i in range(round((high - low) / step) + 1)]
-
-
-class NumberField(Field):
-    def __init__(self, name: str, spec: Number) -> None:
-        super().__init__(name, spec)
-        self._stops = np.array(stops(spec))
-        self._gesture: object = None
-        self._finite = 1.0  # what to return to from ∞
-        self._shown: object = None
-        self.hint = ShrinkingLabel("note")
-        self.entry = described(QLineEdit(), spec.label, spec.help)
-        self.entry.setObjectName("value")
-        self.entry.setFixedWidth(70)
-        self.entry.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.entry.editingFinished.connect(self._typed)
-        self.slider = Slider(spec.label, spec.help)
-        self.slider.setRange(0, len(self._stops) - 1)
-        self.slider.valueChanged.connect(self._slid)
-        self.slider.sliderPressed.connect(self._grabbed)
-        top = row(label(spec.label), self.hint, self.entry, gap=7)
-        layout = column(top, self.slider, gap=0)
-        self.infinity = Toggle(spec.infinity) if spec.infinity else None
-        if self.infinity:
-            self.infinity.clicked.connect(self._switched)
-            layout.addSpacing(4)
-            layout.addWidget(described(self.infinity, spec.infinity))
-        self.setLayout(layout)
-
-    def show_value(self, value: float, data: Points) -> None:
-        if value == self._shown:
-            return
-        self._shown = value
-        if not self.entry.isModified():
-            self._write(value)
-        finite = math.isfinite(value)
-        self._finite = value if finite else self._finite
-        self.slider.setEnabled(finite)
-        if self.infinity:
-            self.infinity.setChecked(not finite)
-        if not self.slider.isSliderDown():
-            nearest = np.abs(self._stops - min(value, self._stops[-1])).argmin()
-            with QSignalBlocker(self.slider):
-                self.slider.setValue(int(nearest))
-
-    def show_hint(self, hint: str) -> None:
-        self.hint.setText(hint)
-
-    def _write(self, value: float) -> None:
-        digits = 10 if value % 1 == 0 and abs(value) < 1e7 else 6
-        self.entry.setText("∞" if math.isinf(value) else f"{value:.{digits}g}")
-        self.entry.setCursorPosition(0)
-
-    def _grabbed(self) -> None:
-        self._gesture = object()
-
-    def _slid(self, index: int) -> None:
-        self._shown = None
-        self._write(value := float(self._stops[index]))
-        self._emit(value, self._gesture if self.slider.isSliderDown() else None)
-
-    def _switched(self, on: bool) -> None:
-        self._shown = None
-        self._emit(math.inf if on else self._finite)
-
-    def _typed(self) -> None:
-        if not self.entry.isModified():
-            return
-        self.entry.setModified(False)
-        self._shown = None
-        text = self.entry.text().strip().replace("−", "-").replace("∞", "inf")
-        try:
-            value: float | str = float(text)
-        except ValueError:
-            value = text  # the run refuses it, and says why
-        self._emit(value)
 
 
 class SwitchField(Field):
@@ -143,20 +46,67 @@ class SwitchField(Field):
         self._emit(on)
 
 
-class ChoiceField(Field):
+class SegmentsField(Field):
     def __init__(self, name: str, spec: Choice) -> None:
         super().__init__(name, spec)
         self.segments = Buttons(spec.label, "segments")
         tips = dict.fromkeys(spec.choices, f"{spec.label}. {spec.help}")
         self.segments.offer(spec.choices, tips)
-        self.segments.chosen.connect(self._chosen)
-        self.setLayout(column(label(spec.label), self.segments, gap=3))
+        self.segments.chosen.connect(self._emit)
+        if sum(len(word) + 3 for word in (spec.label, *spec.choices.values())) < 36:
+            layout = row(label(spec.label), self.segments, gap=10)
+            layout.setStretch(1, 1)
+            self.setLayout(layout)
+        else:
+            self.setLayout(column(label(spec.label), self.segments, gap=3))
 
     def show_value(self, value: str, data: Points) -> None:
         self.segments.select(value)
 
-    def _chosen(self, key: str) -> None:
-        self._emit(key)
+
+class PickerField(Field):
+    def __init__(self, name: str, spec: Choice) -> None:
+        super().__init__(name, spec)
+        self._choices = spec.choices
+        self.picker = Picker(spec.label, spec.help)
+        self.picker.activated.connect(self._picked)
+        self.setLayout(layout := row(label(spec.label), self.picker, gap=10))
+        layout.setStretch(1, 1)
+
+    def show_value(self, value: str, data: Points) -> None:
+        self.picker.offer(self._choices, value)
+
+    def _picked(self) -> None:
+        self._emit(self.picker.currentData())
+
+
+def _choice_field(name: str, spec: Choice) -> Field:
+    return (SegmentsField if len(spec.choices) <= 3 else PickerField)(name, spec)
+
+
+class SeveralField(Field):
+    def __init__(self, name: str, spec: Several) -> None:
+        super().__init__(name, spec)
+        self._chosen: tuple[str, ...] = ()
+        self.buttons = {
+            key: button(w, spec.help, "chip") for key, w in spec.choices.items()
+        }
+        grid = QGridLayout()
+        grid.setSpacing(4)
+        for number, made in enumerate(self.buttons.values()):
+            made.setCheckable(True)
+            made.clicked.connect(self._clicked)
+            grid.addWidget(made, *divmod(number, 3))
+        self.setLayout(column(label(spec.label), grid, gap=3))
+
+    def show_value(self, value: tuple[str, ...], data: Points) -> None:
+        self._chosen = value
+        for key, made in self.buttons.items():
+            made.setChecked(key in value)
+
+    def _clicked(self) -> None:
+        order = dict.fromkeys((*self._chosen, *self.buttons))
+        self._emit([key for key in order if self.buttons[key].isChecked()])
 
 
 class PairField(Field):
@@ -185,6 +135,9 @@ class PairField(Field):
 FIELDS: dict[type[Spec], Callable[[str, Any], Field]] = {
     Number: NumberField,
     Switch: SwitchField,
-    Choice: ChoiceField,
+    Choice: _choice_field,
+    Several: SeveralField,
+    Numbers: NumbersField,
+    Typed: TypedField,
     ClassPair: PairField,
 }

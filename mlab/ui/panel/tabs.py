@@ -61,7 +61,7 @@ class Panel(QFrame):
         words = {"auto": f"{best} (automatic)"} | {
             k: k.upper() for k in ("cpu", *update.gpus)
         }
-        self.device.offer(words, frame.device.choice)
+        self.device.offer(words, frame.problem.device.choice)
 
     def restyle(self) -> None:
         self.theory.restyle()

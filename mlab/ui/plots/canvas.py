@@ -3,18 +3,20 @@
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPainterPath, QPen, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QPen, QWheelEvent
+from PySide6.QtWidgets import QSizePolicy
 
-from mlab.core.figure import Details, Handle, Note, Regions, Scores
+from mlab.core.figure import Details, Handle, Heat, Note, Regions, Scores
 from mlab.core.frame import Frame
 from mlab.core.view import View
 from mlab.core.words import num
+from mlab.labs import lab_info
 from mlab.ui.plots import furniture
 from mlab.ui.plots.furniture import Words
 from mlab.ui.plots.gestures import REACH, Gestures
 from mlab.ui.plots.surface import Axes, Surface
 from mlab.ui.session import Session
-from mlab.ui.theme import RADIUS, TOOLBAR_HEIGHT, Theme, theme_of
+from mlab.ui.theme import TOOLBAR_HEIGHT, Theme, theme_of
 
 _NARROWEST = 1e-13  # of a view, relative to its distance from the origin
 
@@ -35,7 +37,8 @@ class Canvas(pg.PlotWidget):
         self._size = np.ones(2)
 
         self.setAccessibleName("Canvas")
-        self.setMinimumSize(360, 200)
+        self.setMinimumSize(260, 200)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         plot = self.getPlotItem()
@@ -140,19 +143,26 @@ class Canvas(pg.PlotWidget):
         else:
             data, picture = frame.problem.data, frame.picture
             surface = Surface(painter, axes, theme, len(data))
-            names, top = picture.names or data.names, TOOLBAR_HEIGHT
-            fields = [x for x in picture.layers if isinstance(x, Scores | Regions)]
+            names, top = (
+                picture.names or data.names,
+                TOOLBAR_HEIGHT * bool(self.tools_width),
+            )
+            fields = [
+                x for x in picture.layers if isinstance(x, Scores | Regions | Heat)
+            ]
             for layer in fields:
                 surface.draw(layer)
-            furniture.canvas_axes(painter, theme, axes, names, top)
+            if picture.axes:
+                furniture.canvas_axes(painter, theme, axes, names, top)
             marks = (x for x in picture.layers if x not in fields)
             for drawn in sorted(marks, key=lambda x: isinstance(x, Note | Handle)):
                 surface.draw(drawn)
-            if not len(data):
+            if picture.places is not None and not len(data):
                 self._prompt(painter, theme, "Click anywhere to add a point.")
             self._readout(painter, theme)
             self._at_pointer(painter, theme, frame)
-        _round_top_corners(painter, theme, whole)
+        alone = frame is None or frame.picture.beside is None
+        furniture.round_top_corners(painter, theme, whole, left=True, right=alone)
 
     def _prompt(self, painter: QPainter, theme: Theme, text: str) -> None:
         painter.setFont(self.font())
@@ -205,7 +215,8 @@ class Canvas(pg.PlotWidget):
         span = self.corners()[1] - self.corners()[0]
         digits = 4 + int(np.log10(1 + np.abs(data.plane[row] / span).max()))
         values = data.plane[row, : 2 if data.regression else data.inputs]
-        who = "Point" if data.regression else data.class_name(data.y[row])
+        classless = data.regression or "places" in lab_info(self.frame.lab).takes
+        who = "Point" if classless else data.class_name(data.y[row])
         lines = [f"{who} at ({', '.join(num(value, digits) for value in values)})"]
         details = self.details
         if np.array_equal(self._detailed_ids, data.ids):
@@ -213,19 +224,3 @@ class Canvas(pg.PlotWidget):
             lines.append("" if details.captions is None else str(details.captions[row]))
             lines.append("   ".join(f"{n} = {num(v)}" for n, v in numbers if v == v))
         return [line for line in lines if line]
-
-
-def _round_top_corners(painter: QPainter, theme: Theme, box: QRectF) -> None:
-    """Paint the card's corners over the field: a clip path would slow everything."""
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    for x, inward in ((box.left() - 1, 1), (box.right() + 1, -1)):
-        painter.save()
-        painter.translate(x, -1)
-        painter.scale(inward, 1)
-        arc = QPainterPath(QPointF(0.5, RADIUS + 0.5))
-        arc.arcTo(0.5, 0.5, 2 * RADIUS, 2 * RADIUS, 180, -90)
-        outside = QPainterPath(arc)
-        outside.lineTo(0, 0)
-        painter.fillPath(outside, theme.colour("page"))
-        painter.strokePath(arc, QPen(theme.colour("line")))
-        painter.restore()

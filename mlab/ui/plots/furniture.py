@@ -6,13 +6,13 @@ from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter
+from PySide6.QtGui import QFontMetricsF, QPainter, QPainterPath, QPen
 
 from mlab.core import figure
-from mlab.core.view import Limits
+from mlab.core.view import Limits, View
 from mlab.core.words import num
 from mlab.ui.plots.surface import Axes, Surface
-from mlab.ui.theme import SMALL, TEXT, Theme, font
+from mlab.ui.theme import RADIUS, SMALL, TEXT, Theme, font
 
 Words = Sequence[tuple[str, str, bool]]  # runs of text, colour role, bold
 
@@ -111,23 +111,37 @@ def legend_width(layer: figure.Layer) -> float:
     return _SWATCH + 5 + width_of(layer.label) + 14
 
 
+def _swatch(layer: figure.Layer) -> figure.Layer:
+    if isinstance(layer, figure.Heat):
+        shown = layer.codes[layer.codes != figure.BLANK]
+        ramp = np.linspace(shown.min(initial=254), shown.max(initial=0), 8)
+        view = View((-0.9, 0.9), (-0.3, 0.3), 8, 2)
+        return figure.Heat(np.tile(ramp.astype(np.uint8), (2, 1)), view, layer.scale)
+    if isinstance(layer, figure.Dots):
+        return figure.Dots(np.zeros((1, 2)), layer.classes[:1], size=0.9)
+    assert isinstance(layer, figure.Stroke)
+    style = {name: getattr(layer, name) for name in ("colour", "dashed", "opacity")}
+    style["width"] = min(layer.width, 2)
+    if isinstance(layer, figure.Area):
+        corners = np.array([(-0.8, -0.6), (0.8, -0.6), (0.8, 0.6), (-0.8, 0.6)])
+        return figure.Area(corners, layer.fill, **style)
+    if isinstance(layer, figure.Rings):
+        return figure.Rings(
+            np.zeros((1, 2)),
+            min(12, np.min(layer.size, initial=12)),
+            layer.fill,
+            **style,
+        )
+    if isinstance(layer, figure.Arrow) or getattr(layer, "heads", False):
+        return figure.Arrow((-1, 0), (1, 0), **style)
+    return figure.Level(0, **style)
+
+
 def legend_entry(
     painter: QPainter, theme: Theme, at: QPointF, layer: figure.Layer
 ) -> None:
     """A small copy of the layer, and its label. `at` is the middle of the left edge."""
-    assert isinstance(layer, figure.Stroke)
-    style = {name: getattr(layer, name) for name in ("colour", "dashed", "opacity")}
-    style["width"] = min(layer.width, 2)
-    swatch: figure.Layer
-    if isinstance(layer, figure.Area):
-        corners = np.array([(-0.8, -0.6), (0.8, -0.6), (0.8, 0.6), (-0.8, 0.6)])
-        swatch = figure.Area(corners, layer.fill, **style)
-    elif isinstance(layer, figure.Rings):
-        swatch = figure.Rings(np.zeros((1, 2)), 12, layer.fill, **style)
-    elif isinstance(layer, figure.Arrow):
-        swatch = figure.Arrow((-1, 0), (1, 0), **style)
-    else:
-        swatch = figure.Level(0, **style)
+    swatch = _swatch(layer)
     box = QRectF(at.x(), at.y() - 8, _SWATCH, 16)
     Surface(painter, Axes(box, (-1, 1), (-1, 1)), theme).draw(swatch)
     words = [(layer.label, "muted", False)]
@@ -140,3 +154,21 @@ def card(painter: QPainter, theme: Theme, box: QRectF, radius: float) -> None:
     painter.setBrush(theme.colour("card"))
     painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), radius, radius)
     painter.setBrush(Qt.BrushStyle.NoBrush)
+
+
+def round_top_corners(
+    painter: QPainter, theme: Theme, box: QRectF, *, left: bool, right: bool
+) -> None:
+    """Paint the card's corners over a field: a clip path would slow everything."""
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for x, inward in [(box.left() - 1, 1)] * left + [(box.right() + 1, -1)] * right:
+        painter.save()
+        painter.translate(x, -1)
+        painter.scale(inward, 1)
+        arc = QPainterPath(QPointF(0.5, RADIUS + 0.5))
+        arc.arcTo(0.5, 0.5, 2 * RADIUS, 2 * RADIUS, 180, -90)
+        outside = QPainterPath(arc)
+        outside.lineTo(0, 0)
+        painter.fillPath(outside, theme.colour("page"))
+        painter.strokePath(arc, QPen(theme.colour("line")))
+        painter.restore()

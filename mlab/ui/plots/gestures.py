@@ -1,13 +1,15 @@
 """Mouse gestures on the canvas, turned into edits."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt
 
 from mlab.core import edits
-from mlab.core.figure import Handle
+from mlab.core.figure import Handle, Pad
+from mlab.data.images import SIDE
 from mlab.ui.plots.surface import HANDLE_RADIUS, marker_scale
 from mlab.ui.session import Session
 
@@ -46,7 +48,7 @@ class Gestures:
     def point_at(self, pixel: np.ndarray) -> int | None:
         """The row of the point under a pixel."""
         frame = self._canvas.frame
-        if frame is None or not len(frame.picture.places):
+        if frame is None or frame.picture.places is None or not len(frame.problem.data):
             return None
         distance = np.hypot(*(self._canvas.axes.pixels(frame.picture.places) - pixel).T)
         row = len(distance) - 1 - int(distance[::-1].argmin())  # the one drawn on top
@@ -62,6 +64,16 @@ class Gestures:
                 return layer
         return None
 
+    def _pad_at(self, pixel: np.ndarray) -> Pad | None:
+        frame, place = self._canvas.frame, self._canvas.axes.places(pixel)
+        for layer in frame.picture.layers if frame else ():
+            if (
+                isinstance(layer, Pad)
+                and (np.abs(place - layer.corner - 0.5) < 0.5).all()
+            ):
+                return layer
+        return None
+
     def press(self, pixel: np.ndarray, button: Button) -> None:
         frame = self._canvas.frame
         if frame is None or self.active:
@@ -71,7 +83,11 @@ class Gestures:
         self._start = self._last = pixel
         self._dragging = False
         row = self.point_at(pixel)
-        if button == Button.RightButton:
+        if pad := self._pad_at(pixel):
+            self._follow = partial(self._ink, pad, button == Button.RightButton)
+            self._dragging = True
+            self._follow(pixel)
+        elif button == Button.RightButton:
             if row is not None:
                 self._send(edits.Remove(frame.problem.data.ids[[row]]))
         elif button != Button.LeftButton:
@@ -86,13 +102,17 @@ class Gestures:
             self._follow = self._carry(
                 np.asarray(handle.place), lambda to: edits.Set({handle.param: to})
             )
-        elif row is not None:
+        elif row is not None and frame.picture.places is not None:
             id = int(frame.problem.data.ids[row])
             self._follow = self._carry(
                 frame.picture.places[row], lambda to: edits.Move(id, to)
             )
         else:
-            self._follow, self._click = self._pan, self._add
+            self._follow = self._pan
+            if frame.picture.click:
+                self._click = partial(self._place, frame.picture.click)
+            elif frame.picture.places is not None:
+                self._click = self._add
 
     def move(self, pixel: np.ndarray) -> None:
         self._dragging |= bool(np.hypot(*(pixel - self._start)) > _SLOP)
@@ -126,6 +146,14 @@ class Gestures:
     def _add(self, pixels: np.ndarray) -> None:
         places = self._canvas.axes.places(pixels.reshape(-1, 2))
         self._send(edits.Add(places, self.class_index))
+
+    def _place(self, param: str, pixel: np.ndarray) -> None:
+        self._send(edits.Set({param: self._canvas.axes.places(pixel)}))
+
+    def _ink(self, pad: Pad, erase: bool, pixel: np.ndarray) -> None:
+        ends = self._canvas.axes.places(np.array([self._last, pixel])) - pad.corner
+        self._last = pixel
+        self._send(edits.Ink((ends * (1, -1) + (0, 1)) * SIDE, erase))
 
     def _carry(
         self, place: np.ndarray, edit: Callable[[tuple[float, float]], edits.Edit]
@@ -166,10 +194,10 @@ class Gestures:
     def _erase(self, pixel: np.ndarray) -> None:
         """Everything that the stroke swept, however fast it went."""
         frame = self._canvas.frame
-        assert frame is not None
-        offsets = self._canvas.axes.pixels(frame.picture.places) - self._last
-        stroke, self._last = pixel - self._last, pixel
-        along = (offsets @ stroke / (stroke @ stroke or 1)).clip(0, 1)
-        swept = np.hypot(*(offsets - along[:, None] * stroke).T) <= REACH
+        if frame is None or frame.picture.places is None:
+            return
+        pixels = self._canvas.axes.pixels(frame.picture.places)
+        swept = edits.distance_to_segment(pixels, self._last, pixel) <= REACH
+        self._last = pixel
         if swept.any():
             self._send(edits.Remove(frame.problem.data.ids[swept]))

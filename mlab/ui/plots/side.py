@@ -1,21 +1,44 @@
-"""The row of side plots, and the canvas's legend."""
+"""The row of side plots."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from mlab.core.figure import Layer, Plot, Stroke
+from mlab.core.edits import Set
+from mlab.core.figure import Plot, Stroke
 from mlab.ui.plots import furniture
-from mlab.ui.plots.furniture import Words, length_of, width_of, write
+from mlab.ui.plots.furniture import length_of, width_of, write
 from mlab.ui.plots.surface import Axes, Surface
-from mlab.ui.theme import RADIUS, SMALL, TEXT, Theme, theme_of
+from mlab.ui.session import Session
+from mlab.ui.theme import RADIUS, SMALL, TEXT, Theme, font, theme_of
 
 _GAP = 8
 
 
-class SidePlots(QWidget):
-    def __init__(self) -> None:
+class Picking(QWidget):
+    """A widget whose plots can set parameters when clicked or dragged on."""
+
+    def __init__(self, session: Session) -> None:
         super().__init__()
+        self._session = session
+        self.painted: list[tuple[Plot, Axes]] = []
+        self._gesture = object()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._gesture = object()
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        at = event.position()
+        for plot, axes in self.painted:
+            if plot.pick and axes.box.contains(at):
+                changes = plot.pick(*axes.places((at.x(), at.y())))
+                self._session.edit([Set(changes)], gesture=self._gesture, replaces=True)
+
+
+class SidePlots(Picking):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self.setAccessibleName("Side plots")
         self.plots: tuple[Plot, ...] = ()
 
@@ -38,10 +61,11 @@ class SidePlots(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = theme_of(self)
+        self.painted = []
         with QPainter(self) as painter:
             for plot, box in zip(self.plots, self.boxes(), strict=True):
                 furniture.card(painter, theme, box, RADIUS)
-                paint_plot(painter, theme, box, plot)
+                self.painted.append((plot, paint_plot(painter, theme, box, plot)))
             if not self.plots:
                 furniture.card(painter, theme, QRectF(self.rect()), RADIUS)
                 painter.setPen(theme.colour("muted"))
@@ -49,7 +73,7 @@ class SidePlots(QWidget):
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
 
 
-def paint_plot(painter: QPainter, theme: Theme, box: QRectF, plot: Plot) -> None:
+def paint_plot(painter: QPainter, theme: Theme, box: QRectF, plot: Plot) -> Axes:
     title = [(plot.title, "ink", True)]
     subtitle = [(f"  {plot.subtitle}", "muted", False)]
     end = write(painter, theme, box.topLeft() + QPointF(12, 21), title, TEXT)
@@ -92,11 +116,12 @@ def paint_plot(painter: QPainter, theme: Theme, box: QRectF, plot: Plot) -> None
             painter.fillRect(rule, theme.colour("well"))
             at = QPointF(area.left() - 6 - width_of(text), y + 4)
             write(painter, theme, at, [(text, "muted", False)], SMALL)
+    painter.setFont(font(SMALL))
     slot = area.width() / max(len(xticks), 1)
     for value, text in xticks.items():
-        if plot.xticks:  # the user's own words, of any length
+        if plot.xticks and not plot.pick:  # the user's own words, of any length
             text = painter.fontMetrics().elidedText(
-                text, Qt.TextElideMode.ElideRight, int(0.8 * slot)
+                text, Qt.TextElideMode.ElideRight, int(0.9 * slot)
             )
         x = axes.pixels((value, plot.ylim[0]))[0] - width_of(text) / 2
         at = QPointF(min(x, box.right() - 4 - width_of(text)), area.bottom() + 16)
@@ -108,6 +133,7 @@ def paint_plot(painter: QPainter, theme: Theme, box: QRectF, plot: Plot) -> None
     for drawn in plot.layers:
         surface.draw(drawn)
     painter.restore()
+    return axes
 
 
 def _even_axes(area: QRectF, plot: Plot) -> Axes:
@@ -116,33 +142,3 @@ def _even_axes(area: QRectF, plot: Plot) -> Axes:
     dx, dy = per_pixel * area.width() / 2, per_pixel * area.height() / 2
     x, y = (x0 + x1) / 2, (y0 + y1) / 2
     return Axes(area, (x - dx, x + dx), (y - dy, y + dy))
-
-
-class Legend(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setFixedHeight(24)
-        self.setAccessibleName("Legend")
-        self._layers: list[Layer] = []
-        self._remarks: Words = []
-
-    def show_layers(self, layers: list[Layer], remarks: Words) -> None:
-        said = "".join(text for text, _, _ in remarks)
-        labels = ", ".join([*(layer.label for layer in layers), said])
-        self._layers, self._remarks = layers, remarks
-        if labels != self.accessibleDescription():
-            self.setAccessibleDescription(labels)
-            self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        theme, x = theme_of(self), 10.0
-        with QPainter(self) as painter:
-            end = self.width() - 10 - length_of(self._remarks, SMALL)
-            write(painter, theme, QPointF(end, 16), self._remarks, SMALL)
-            layers = list(self._layers)
-            # The later layers say the most, so those stay when room is short.
-            while layers and sum(map(furniture.legend_width, layers)) > end:
-                del layers[0]
-            for layer in layers:
-                furniture.legend_entry(painter, theme, QPointF(x, 12), layer)
-                x += furniture.legend_width(layer)

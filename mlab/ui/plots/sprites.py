@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
 
-from mlab.core.figure import EDGE_LEVELS, SCORE_RANGE, class_colour
+from mlab.core.figure import BLANK, EDGE_LEVELS, SCORE_RANGE, Scale, class_colour
 from mlab.ui.theme import SHAPES, Theme
 
 _ARM = 0.42
@@ -87,3 +87,30 @@ def region_colours(theme: Theme) -> list[int]:
     classes, others = np.divmod(np.arange(len(SHAPES) * EDGE_LEVELS), EDGE_LEVELS)
     border = np.minimum(others / 4, 1) ** 1.3
     return _tinted(theme, classes, 0.8 * theme.tint + 0.5 * border)
+
+
+@lru_cache(16)
+def heat_colours(theme: Theme, scale: Scale) -> list[int]:
+    level = np.linspace(0, 1, BLANK)
+    lean = np.abs(2 * level - 1)
+    if scale == "ink":  # an image looks the same in every theme
+        colours = (0xFF000000 + np.rint(255 * level).astype(int) * 0x010101).tolist()
+    elif scale == "height":  # low ground is deep in colour
+        colours = _tinted(theme, np.zeros(BLANK, int), 2.1 * theme.tint * (1 - level))
+    elif scale == "classes":
+        classes = np.arange(BLANK) % len(SHAPES)
+        colours = _tinted(theme, classes, np.full(BLANK, 1.25 * theme.tint))
+    elif scale == "signed":
+        colours = _tinted(theme, (level > 0.5).astype(int), lean)
+    else:  # belief: towards the first class's colour as it rises
+        colours = _tinted(
+            theme, (level < 0.5).astype(int), 1.7 * theme.tint * lean**0.8
+        )
+    return [*colours, theme.colour("card").rgb()]
+
+
+@lru_cache(4)
+def terrain_colours(theme: Theme) -> list[tuple[int, ...]]:
+    """The height scale, made stronger so that a surface stands out from the card."""
+    colours = _tinted(theme, np.zeros(BLANK, int), np.linspace(0.72, 0.14, BLANK))
+    return [tuple(code.to_bytes(4)[1:]) for code in colours]

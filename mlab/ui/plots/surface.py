@@ -23,10 +23,10 @@ def marker_scale(count: int) -> float:
     return float(np.clip(np.round((300 / max(count, 1)) ** 0.27, 1), 0.4, 1))
 
 
-def _polygon(points: np.ndarray) -> QPolygonF:
-    polygon = pg.functions.create_qpolygonf(len(points))
-    pg.functions.ndarray_from_qpolygonf(polygon)[:] = points
-    return polygon
+def polygon(points: np.ndarray) -> QPolygonF:
+    made = pg.functions.create_qpolygonf(len(points))
+    pg.functions.ndarray_from_qpolygonf(made)[:] = points
+    return made
 
 
 class Axes:
@@ -71,20 +71,39 @@ class Surface:
         self._image(layer.codes, layer.view, sprites.region_colours(self.theme))
 
     @draw.register
+    def _heat(self, layer: figure.Heat) -> None:
+        colours = sprites.heat_colours(self.theme, layer.scale)
+        self._image(layer.codes, layer.view, colours, smooth=not layer.cells)
+
+    @draw.register
+    def _pad(self, layer: figure.Pad) -> None:
+        square = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) + layer.corner
+        self.draw(figure.Area(square, 0, colour="accent", width=2))
+
+    @draw.register
     def _curves(self, layer: figure.Curves) -> None:
+        pieces = [np.empty((0, 2, 2))]
         for path in layer.paths:
             with np.errstate(invalid="ignore", over="ignore"):
                 points = self.axes.pixels(path)
-            inside = ((points > self._low) & (points < self._high)).all()
-            if layer.dashed and inside:  # dashes must run on from piece to piece
-                self.painter.setPen(self._pen(layer))
-                self.painter.drawPolyline(_polygon(points))
+            if layer.dashed and self._visible(points).all():
+                self.painter.setPen(self._pen(layer))  # dashes run on between pieces
+                self.painter.drawPolyline(polygon(points))
             else:
-                self._lines(np.stack([points[:-1], points[1:]], axis=1), layer)
+                pieces.append(np.stack([points[:-1], points[1:]], axis=1))
+        self._lines(np.concatenate(pieces), layer)
 
     @draw.register
     def _segments(self, layer: figure.Segments) -> None:
-        self._lines(self.axes.pixels(layer.ends), layer)
+        ends = self.axes.pixels(layer.ends)
+        if layer.heads:
+            tip, back = ends[:, 1] @ (1, 1j), (ends[:, 0] - ends[:, 1]) @ (1, 1j)
+            back *= 4 / np.maximum(np.abs(back), 8)
+            barbs = np.concatenate(
+                [[tip, tip + back * turn] for turn in (1 + 0.6j, 1 - 0.6j)], axis=1
+            ).T
+            ends = np.concatenate([ends, np.stack([barbs.real, barbs.imag], axis=-1)])
+        self._lines(ends, layer)
 
     @draw.register
     def _level(self, layer: figure.Level) -> None:
@@ -98,7 +117,7 @@ class Surface:
         self.painter.setPen(Qt.PenStyle.NoPen)
         self.painter.setBrush(self.theme.colour(layer.colour, layer.fill))
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        self.painter.drawPolygon(_polygon(points))
+        self.painter.drawPolygon(polygon(points))
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._lines(np.stack([points, np.roll(points, 1, axis=0)], axis=1), layer)
 
@@ -115,14 +134,17 @@ class Surface:
         self.painter.setPen(Qt.PenStyle.NoPen)
         self.painter.setBrush(self.theme.colour(layer.colour, layer.opacity))
         wing = 0.45 * size * across
-        self.painter.drawPolygon(_polygon(np.array([head, neck + wing, neck - wing])))
+        self.painter.drawPolygon(polygon(np.array([head, neck + wing, neck - wing])))
         half = QFontMetricsF(font(sizes.SMALL)).horizontalAdvance(layer.text) / 2
         clear = layer.side * across * (half * abs(across[0]) + 9)
         self.text((tail + head) / 2 + clear, layer.text, layer.colour, bold=True)
 
     @draw.register
     def _dots(self, layer: figure.Dots) -> None:
-        pixels, size = self.axes.pixels(layer.places), sizes.DOT * self._scale
+        pixels, size = (
+            self.axes.pixels(layer.places),
+            sizes.DOT * (layer.size or self._scale),
+        )
         self.painter.setOpacity(layer.opacity)
         # In turns, or on crowded data the last class would bury the others.
         for start in range(turns := 1 + len(pixels) // 1_000):
@@ -156,7 +178,11 @@ class Surface:
         width = min(0.8 * pitch, 56) if pitch > 3 else pitch * stride
         self.painter.setPen(Qt.PenStyle.NoPen)
         for c in np.unique(layer.classes).tolist():
-            self.painter.setBrush(self.theme.colour(figure.class_colour(c)))
+            self.painter.setBrush(
+                self.theme.colour(
+                    layer.colours[c] if layer.colours else figure.class_colour(c)
+                )
+            )
             for x, top in tops[layer.classes[index] == c].tolist():
                 bar = QRectF(x - width / 2, top, width, floor - top).normalized()
                 if width > 6:
@@ -166,8 +192,9 @@ class Surface:
 
     @draw.register
     def _note(self, layer: figure.Note) -> None:
-        above = self.axes.pixels(layer.place) - (0, 16)
-        self.text(above, layer.text, layer.colour, backed=True)
+        above = self.axes.pixels(layer.place) - (0, layer.rise)
+        plain = not layer.heading
+        self.text(above, layer.text, layer.colour, bold=layer.heading, backed=plain)
 
     @draw.register
     def _handle(self, layer: figure.Handle) -> None:
@@ -193,7 +220,7 @@ class Surface:
     ) -> None:
         if not text or not self._visible(np.asarray(centre)):
             return
-        chosen = font(sizes.SMALL, bold=bold)
+        chosen = font(sizes.TEXT if bold else sizes.SMALL, bold=bold)
         box = QRectF(0, 0, QFontMetricsF(chosen).horizontalAdvance(text) + 8, 17)
         box.moveCenter(QPointF(*centre))
         if backed:
@@ -216,7 +243,9 @@ class Surface:
             pen.setCapStyle(Qt.PenCapStyle.SquareCap)
         return pen
 
-    def _image(self, codes: np.ndarray, view: View, colours: list[int]) -> None:
+    def _image(
+        self, codes: np.ndarray, view: View, colours: list[int], smooth: bool = True
+    ) -> None:
         height, width = codes.shape
         upright = np.ascontiguousarray(codes[::-1])
         image = QImage(
@@ -224,11 +253,11 @@ class Surface:
         )
         image.setColorTable(colours)
         # Samples are at pixel centres, so the image overhangs by half a sample.
-        half = view.span / (width - 1, height - 1) / 2
+        half = view.span / np.maximum((width - 1, height - 1), 1) / 2
         (left, bottom), (right, top) = self.axes.pixels(view.corners + [-half, half])
         if right - left > 1e6:  # a stale field, after a deep zoom
             return
-        self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         self.painter.drawImage(
             QRectF(left, top, right - left, bottom - top),

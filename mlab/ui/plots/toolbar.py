@@ -5,7 +5,9 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QLayout
 
 from mlab.core.edits import next_label
+from mlab.core.frame import Frame
 from mlab.core.points import MAX_CLASSES, Points
+from mlab.labs import lab_info
 from mlab.ui.plots import sprites
 from mlab.ui.plots.canvas import Canvas
 from mlab.ui.theme import theme_of
@@ -23,10 +25,11 @@ _NAMES_ROOM = 270  # pixels for all the class names
 class Toolbar(QFrame):
     """A class is always chosen. A tool is on top of that, and clicks on and off."""
 
-    def __init__(self, canvas: Canvas) -> None:
-        super().__init__(canvas)
+    def __init__(self, canvas: Canvas, card: QFrame) -> None:
+        super().__init__(card)
         self._canvas, self._gestures = canvas, canvas.gestures
         self._data: Points | None = None
+        self._classless = False
         self._shown: object = None
         self.classes, self.tools = Buttons("Class"), Buttons("Tool")
         self.more = button("+", "Draw with one more class.")
@@ -41,8 +44,10 @@ class Toolbar(QFrame):
         self.tools.chosen.connect(self.toggle_tool)
         self.more.clicked.connect(self._add_class)
 
-    def show_data(self, data: Points) -> None:
-        old, self._data = self._data, data
+    def show_frame(self, frame: Frame) -> None:
+        old, data = self._data, frame.problem.data
+        self._classless = data.regression or "places" in lab_info(frame.lab).takes
+        self._data = None if frame.picture.places is None else data
         if old is not None and len(data.classes) < len(old.classes):
             self._gestures.class_index = 0
         self.refresh()
@@ -68,7 +73,7 @@ class Toolbar(QFrame):
         self.choose_class(len(self.classes.buttons))
 
     def _names(self, data: Points) -> list[str]:
-        if data.regression:
+        if self._classless:
             return ["Point"]
         classes = data.classes
         while len(classes) <= self._gestures.class_index:
@@ -78,10 +83,12 @@ class Toolbar(QFrame):
         return [data.class_name(index) for index in range(len(classes))]
 
     def refresh(self) -> None:
+        self.setVisible(self._data is not None)
         if self._data is None:
+            self._gestures.tool, self._canvas.tools_width = "point", 0
             return
         gestures, theme = self._gestures, theme_of(self)
-        if self._data.regression:
+        if self._classless:
             gestures.class_index = 0
         names = self._names(self._data)
         if (names, theme) != self._shown:
@@ -97,8 +104,7 @@ class Toolbar(QFrame):
             for index, made in enumerate(self.classes.buttons.values()):
                 made.setIcon(QIcon(sprites.dot(theme, index, 10, 3)))
                 made.setIconSize(QSize(14, 14))
-            self.more.setVisible(len(names) < MAX_CLASSES and not self._data.regression)
-            self.show()
+            self.more.setVisible(len(names) < MAX_CLASSES and not self._classless)
             self.adjustSize()
         draws = gestures.tool in ("point", "brush")
         self.classes.select(str(gestures.class_index) if draws else None)

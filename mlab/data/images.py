@@ -1,0 +1,64 @@
+"""The bundled images. resources/CREDITS.md names their makers."""
+
+from functools import cache
+from importlib.resources import files
+from itertools import pairwise
+
+import numpy as np
+
+from mlab.core.edits import Ink, Problem
+from mlab.core.frozen import read_only
+from mlab.core.points import Images, Points, Source
+
+SIDE = 28
+DRAWING = "drawing"
+IMAGE_TITLES = {
+    "mnist": "MNIST digits",
+    "fashion-mnist": "Fashion-MNIST",
+    DRAWING: "A digit that you draw",
+}
+_GARMENTS = (
+    "T-shirt/top,Trouser,Pullover,Dress,Coat,Sandal,Shirt,Sneaker,Bag,Ankle boot"
+)
+_A_THREE = [
+    (9, 7),
+    (14, 5),
+    (18, 7),
+    (17, 11),
+    (12, 13.5),
+    (18, 15),
+    (19, 20),
+    (14, 23),
+    (8, 21),
+]
+
+
+def images(name: str) -> Points:
+    classes = (
+        tuple(_GARMENTS.split(",")) if name == "fashion-mnist" else tuple(range(10))
+    )
+    none, blank = np.empty(0, int), np.zeros((SIDE, SIDE)) if name == DRAWING else None
+    problem = Problem(
+        Images(
+            np.empty((0, 2)), none, classes, none, source=Source(name), drawing=blank
+        ),
+        None,
+    )
+    for stroke in pairwise(_A_THREE):  # something to attack before the first stroke
+        problem = Ink(np.array(stroke, float)).apply(problem)
+    return problem.data
+
+
+def set_of(data: Points) -> str:
+    """The bundled set that goes with this data. A drawing is read as a digit."""
+    assert data.source is not None
+    return "mnist" if data.source.name == DRAWING else data.source.name
+
+
+@cache
+def pixels(name: str, split: str) -> tuple[np.ndarray, np.ndarray]:
+    """(n, 1, 28, 28) in [0, 1], and the labels, of the "train" or "test" split."""
+    path = files("mlab.resources") / "data" / f"{name.replace('-', '_')}.npz"
+    with path.open("rb") as file, np.load(file) as arrays:
+        x = arrays[f"x_{split}"].reshape(-1, 1, SIDE, SIDE) / np.float32(255)
+        return read_only((x, arrays[f"y_{split}"].astype(np.int64)))
