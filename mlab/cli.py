@@ -5,7 +5,6 @@ import io
 import json
 import math
 import os
-import re
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
@@ -140,7 +139,8 @@ def _list(options: argparse.Namespace) -> None:
         print(json.dumps(strict(labs), allow_nan=False))
         return
     for info in catalogue().values():
-        print(f"{info.id}: {info.title} (up to {info.max_points:,} points)")
+        limit = f" (up to {info.max_points:,} points)" * bool(info.max_points)
+        print(f"{info.id}: {info.title}{limit}")
         print(f"  scenes: {', '.join(info.scenes)}")
         for name, spec in specs(info.params).items():
             default = json.dumps(getattr(info.params, name)).strip('"')
@@ -217,25 +217,29 @@ def _run(options: argparse.Namespace) -> None:
         _print_report(run)
 
 
-def _short(number: re.Match[str]) -> str:
-    return f"{float(number[0]):.7g}"
+def _brief(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return "; ".join(f"{name}: {_brief(part)}" for name, part in value.items())
+    if getattr(value, "size", 1) > _LISTED:
+        return f"{' x '.join(map(str, value.shape))} numbers"
+    if isinstance(value := strict(value), list):
+        return f"[{', '.join(map(_brief, value))}]"
+    return (
+        "undefined"
+        if value is None
+        else f"{value:.7g}"
+        if isinstance(value, float)
+        else str(value)
+    )
 
 
 def _print_report(run: "Run") -> None:
-    import numpy as np
-
     print(
         f"{run.info.id}: {run.status} at iteration {run.iteration:,}, on {run.device}"
     )
     print(run.message, end="\n\n")
     for name, value in run.results.items():
-        if np.size(value) > _LISTED:
-            shown = f"{' x '.join(map(str, value.shape))} numbers; --json prints them"
-        elif value is None:
-            shown = "undefined"
-        else:
-            shown = re.sub(r"[\d.]+(e[-+]\d+)?", _short, str(np.array(value).tolist()))
-        print(f"  {name:18}{shown}")
+        print(f"  {name:18}{_brief(value)}")
     print()
     for check in run.checks:
-        print(f"  {check.state:18}{check.name}. {check.detail}")
+        print(f"  {check.state:18}{check.name}. {' '.join(check.detail.split())}")

@@ -101,7 +101,8 @@ def main(arguments: list[str]) -> int:
             [str(TOOLS / tool), *rest] for tool, *rest in map(str.split, linters)
         ]
         return max(subprocess.call(command, cwd=ROOT) != 0 for command in commands)
-    return subprocess.call([PYTHON, "-m", "mlab", *arguments])
+    # With -P, a folder named mlab beside the caller cannot hide the package.
+    return subprocess.call([PYTHON, "-P", "-m", "mlab", *arguments])
 
 
 if __name__ == "__main__":

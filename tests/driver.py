@@ -103,7 +103,7 @@ class Driver:
         return self.settle()
 
     def key(self, key, modifier=Qt.NoModifier):
-        QTest.keyClick(self.window.focusWidget(), key, modifier)
+        QTest.keyClick(self.window.focusWidget() or self.window, key, modifier)
         return self.settle()
 
     def type_into(self, entry, text):

@@ -5,13 +5,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from mlab.core.view import View
 from mlab.labs import catalogue
 
 SCENES = [(info.id, name) for info in catalogue().values() for name in info.scenes]
 
 
-def look(run, width=96, height=64):
+def look(run, width=150, height=100):
     """A whole frame of the run, fitted to its data."""
     return run.frame(run.home.view(width, height))
 
@@ -48,8 +47,13 @@ def arrays_in(value):
 
 
 def grid_of(xlim, ylim, size):
-    view = View(xlim, ylim, *size)
-    return np.stack(np.meshgrid(view.xs, view.ys), axis=-1).reshape(-1, 2)
+    return np.array(
+        [
+            (x, y)
+            for y in np.linspace(*ylim, size[1])
+            for x in np.linspace(*xlim, size[0])
+        ]
+    )
 
 
 def noisy(seed, n=60, classes=2, spread=1.0):

@@ -163,6 +163,8 @@ class Clear:
             blank = None if data.drawing is None else 0 * data.drawing
             return replace(problem, data=replace(data, drawing=blank))
         nothing = _kept(data, np.zeros(len(data), bool))
+        if data.source and data.source.label:  # a table's names go with it
+            nothing |= {"classes": ("A", "B"), "names": ("", "")}
         return replace(problem, data=replace(data, source=None, **nothing), scene=None)
 
 

@@ -27,6 +27,7 @@ from mlab.core.words import count
 T = TypeVar("T")
 
 UNDO_DEPTH = 200
+_SECONDS = Number("", "", min=0, max=1e9, span=(0, 1), infinity="No limit")
 _KINDS = {
     "classes": "points in classes",
     "targets": "points with numeric targets",
@@ -165,7 +166,7 @@ class Engine:
         return self
 
     def _advance(self, done: Callable[[], bool], seconds: float) -> Self:
-        deadline = perf_counter() + seconds
+        deadline = perf_counter() + _SECONDS.parse("seconds", seconds)
         while not (self.ended or done()):
             self._take(Breather)
             if perf_counter() >= deadline:

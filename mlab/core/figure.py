@@ -85,11 +85,18 @@ class Heat(Layer):
         return cls(codes, view, scale, **more)
 
     @classmethod
-    def tile(cls, rows: np.ndarray, span: Limits, corner: Place, scale: Scale) -> Self:
-        """A matrix or image, first row on top, as a square of side 1."""
+    def tile(
+        cls,
+        rows: np.ndarray,
+        span: Limits,
+        corner: Place,
+        scale: Scale,
+        side: float = 1,
+    ) -> Self:
+        """A matrix or image, first row on top, as a square."""
         (x, y), (height, width) = corner, rows.shape
-        dx, dy = 0.5 / width, 0.5 / height
-        view = View((x + dx, x + 1 - dx), (y + dy, y + 1 - dy), width, height)
+        dx, dy = side / 2 / width, side / 2 / height
+        view = View((x + dx, x + side - dx), (y + dy, y + side - dy), width, height)
         return cls.of(rows[::-1], span, view, scale, cells=True)
 
 
@@ -204,6 +211,7 @@ class Plot(Frozen):
     yticks: Mapping[float, str] | None = None
     equal_scales: bool = False
     whole_x: bool = False  # x counts something, so its ticks are whole numbers
+    share: float = 0.0  # of the row's width, if not the usual
     # The parameters that a click at (x, y) sets.
     pick: Callable[[float, float], Mapping[str, Any]] | None = None
 

@@ -6,9 +6,11 @@ import numpy as np
 
 
 def read_only(value: Any) -> Any:
-    """An array, or a tuple of them, that nobody can write to. Other values pass."""
+    """An array, or a collection of them, that nobody can write to. Other values pass."""
     if isinstance(value, tuple):
         return tuple(map(read_only, value))
+    if isinstance(value, dict):
+        return {key: read_only(part) for key, part in value.items()}
     if isinstance(value, np.ndarray) and (
         value.flags.writeable or value.base is not None
     ):

@@ -3,7 +3,6 @@
 import dataclasses
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
@@ -18,6 +17,7 @@ from mlab.core.view import Home, View
 
 S = TypeVar("S")  # the lab's state
 P = TypeVar("P")  # the lab's parameters
+T = TypeVar("T")
 
 Status = Literal[
     "running", "converged", "stopped", "diverged", "infeasible", "needs-data"
@@ -66,10 +66,17 @@ class Moment(Generic[S, P]):
     trace: Trace
     device: Device
     lab: "Lab[S, P]"
+    _known: dict[object, Any] = dataclasses.field(default_factory=dict)
 
-    @cached_property
+    def once(self, look: "Callable[[Moment[S, P]], T]") -> T:
+        """What several parts of one frame need is computed only once."""
+        if look not in self._known:
+            self._known[look] = look(self)
+        return self._known[look]
+
+    @property
     def results(self) -> dict[str, Any]:
-        return self.lab.results(self)
+        return self.once(self.lab.results)
 
 
 def home_of_points(data: Points, p: Any) -> Home:
@@ -82,7 +89,7 @@ class Lab(Generic[S, P]):
     """A lab is a bundle of functions. docs/adding-a-lab.md explains each."""
 
     # Learning. Only `step` may change a state.
-    needs: Callable[[Points, P], Ending | None]
+    needs: Callable[[Points, P], Ending | None] = lambda data, p: None
     start: Callable[[Points, P, np.random.Generator, Device], S]
     ending: Callable[[S, Points, P], Ending | None]
     step: Callable[[S, Points, P], Iterator[Phase]] | None = None

@@ -44,5 +44,6 @@ def needs_a_pair(data: Points, p: Any) -> Ending | None:
         for pair in combinations(data.present, 2)
     )
     names = ", ".join(str(data.classes[index]) for index in data.present)
-    message = f"This lab parts two classes. Choose a pair from {names}."
+    asked = f"{' and '.join(map(str, p.pair))} are not both here" if p.pair else ""
+    message = f"{asked or 'This lab parts two classes'}. Choose a pair from {names}."
     return Ending("needs-data", message, offers)

@@ -10,6 +10,7 @@ from mlab.core.frozen import Frozen
 
 Limits = tuple[float, float]
 
+_TICKS = 18  # pixels at the bottom
 _MOST_UNEVEN = 12  # past this ratio of spans, equal scales would show only a line
 
 
@@ -29,6 +30,11 @@ class View:
     @property
     def ys(self) -> np.ndarray:
         return np.linspace(*self.ylim, self.height)
+
+    @property
+    def places(self) -> np.ndarray:
+        """(height × width, 2): every sample, row by row."""
+        return np.stack(np.meshgrid(self.xs, self.ys), axis=-1).reshape(-1, 2)
 
     @property
     def corners(self) -> np.ndarray:
@@ -64,13 +70,13 @@ class Home(Frozen):
         if span.max() <= least:
             span = np.full(2, max(4.0, least))
         size = np.array([width, height], float)
-        room = np.maximum(size - (0, top), 1) * (0.88, 0.85)
+        room = np.maximum(size - (0, top + _TICKS), 1) * (0.88, 0.88)
         per_pixel = np.where(span > least, span, span.max()) / room
         if self.unit is not None:
             lengths = span / self.unit
             flat = lengths.min() == 0
             if flat or lengths.max() < _MOST_UNEVEN * lengths.min():
                 per_pixel = (lengths / room).max() * self.unit
-        low = centre - per_pixel * (size - (0, top)) / 2
+        low = centre - per_pixel * (size - (0, top - _TICKS)) / 2
         high = low + per_pixel * size
         return View((low[0], high[0]), (low[1], high[1]), width, height)

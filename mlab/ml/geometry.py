@@ -30,6 +30,13 @@ def line_across(w: np.ndarray, b: float, view: View) -> np.ndarray:
     return centre + np.array([[middle - along, middle + along]]) * view.span
 
 
+def ball(p: float) -> np.ndarray:
+    """(96, 2): the outline of the unit ball of the Lp norm."""
+    angle = np.linspace(0, 2 * np.pi, 96, endpoint=False)
+    rays = np.column_stack([np.cos(angle), np.sin(angle)])
+    return rays / np.linalg.norm(rays, p, axis=1, keepdims=True)
+
+
 def contours(
     field: np.ndarray, view: View, levels: tuple[float, ...]
 ) -> list[tuple[np.ndarray, ...]]:

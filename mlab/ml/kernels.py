@@ -6,8 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from mlab.core.device import Device
+from mlab.ml.formula import KERNEL_VARIABLES as VARIABLES
+from mlab.ml.formula import Program, parse
 
 Kernel = Callable[[Tensor, Tensor], Tensor]  # (n, d), (m, d) → (n, m)
 
@@ -44,6 +47,29 @@ class Gaussian:
             gaps = a[:, axis, None] - b[:, axis]
             squares.addcmul_(gaps, gaps)
         return squares.div_(-(self.sigma**2)).clamp_(min=LOWEST_EXPONENT).exp_()
+
+
+class Written:
+    """A formula in the coordinates, x·z (`dot`), ‖x − z‖ (`dist`) and a width."""
+
+    def __init__(self, formula: str, sigma: float) -> None:
+        self._program = Program([parse(formula, VARIABLES)], VARIABLES)
+        self._sigma = sigma
+
+    def __call__(self, a: Tensor, b: Tensor) -> Tensor:
+        x1, x2 = pad(a, (0, 2 - a.shape[1])).T[:, :, None]
+        z1, z2 = pad(b, (0, 2 - b.shape[1])).T
+        used = self._program.used
+        dot = x1 * z1 + x2 * z2 if "dot" in used else None
+        dist = torch.hypot(x1 - z1, x2 - z2) if "dist" in used else None
+        inputs = x1, x2, z1, z2, dot, dist, a.new_tensor(self._sigma)
+        return self._program.run(torch, inputs)[0] + a.new_zeros(len(a), len(b))
+
+
+def gram_matrix(
+    kernel: Kernel, a: np.ndarray, b: np.ndarray, device: Device
+) -> np.ndarray:
+    return kernel(*tensors(device.for_doubles(len(a) * len(b)), a, b)).cpu().numpy()
 
 
 def tensors(device: torch.device, *arrays: np.ndarray) -> list[Tensor]:

@@ -16,6 +16,9 @@ class Perceptron:
     x: np.ndarray  # (n, d) inputs
     y: np.ndarray  # (n,) labels, −1 or +1
     w: np.ndarray  # (d,) weights
+    # w at rate 1. Scaling afterwards keeps a score of 0
+    # exactly 0, so the rate cannot change the mistakes.
+    total: np.ndarray
     margins: np.ndarray  # (n,) y (w·x), kept in step with w
     order: np.ndarray  # (n,) the order of this epoch's visits
     rate: float = 1.0
@@ -35,8 +38,9 @@ def step(s: Perceptron) -> Iterator[Phase]:
     yield Phase("mistake", point=i, before=s.w)
 
     before = s.w
-    s.w = s.w + s.rate * s.y[i] * s.x[i]  # w ← w + y x
-    s.margins = s.y * (s.x @ s.w)
+    s.total = s.total + s.y[i] * s.x[i]  # w ← w + y x
+    s.w = s.rate * s.total
+    s.margins = s.y * (s.x @ s.total) * s.rate
     s.mistakes += 1
     remember(s, before)
     yield LastPhase("update", point=i, before=before)
@@ -73,11 +77,11 @@ def remember(s: Perceptron, before: np.ndarray) -> None:
 
 
 def _mark(s: Perceptron) -> tuple[bytes, int]:
-    return s.w.tobytes(), s.cursor % len(s.y)
+    return s.total.tobytes(), s.cursor % len(s.y)
 
 
-def begin(x: np.ndarray, y: np.ndarray, w: np.ndarray) -> Perceptron:
-    s = Perceptron(x, y, w, y * (x @ w), np.arange(len(y)))
+def begin(x: np.ndarray, y: np.ndarray, w: np.ndarray, rate: float = 1.0) -> Perceptron:
+    s = Perceptron(x, y, w, w / rate, y * (x @ w), np.arange(len(y)), rate)
     s.marks[_mark(s)] = 0
     return s
 

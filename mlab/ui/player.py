@@ -21,7 +21,9 @@ def _framing(problem: Problem) -> tuple[object, ...]:
     data, params = problem.data, problem.params
     source = data.source and (data.source.name, data.source.x, data.source.y)
     chosen = (
-        getattr(params, n) for n, spec in specs(params.__class__).items() if spec.reframes
+        getattr(params, n)
+        for n, spec in specs(params.__class__).items()
+        if spec.reframes
     )
     return source, data.inputs, *chosen
 

@@ -16,7 +16,7 @@ WINDOW_SIZE = QSize(1440, 900)
 SIDEBAR_WIDTH = 204
 SIDE_PLOT_HEIGHTS = (124, 200)  # least and most
 TOOLBAR_HEIGHT = 44
-PANEL_WIDTHS = (316, 420, 600)  # Controls, Theory, Code
+PANEL_WIDTHS = (316, 356, 600)  # Controls, Theory, Code
 DOT = 10.0  # the diameter of a point
 SHAPES = ("circle", "diamond", "triangle", "square", "plus", "wedge")  # by class
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QSizePolicy,
     QSlider,
+    QStyle,
     QVBoxLayout,
     QWidget,
 )
@@ -187,6 +188,27 @@ class Slider(QSlider):
     def __init__(self, name: str, tip: str = "") -> None:
         super().__init__(Qt.Orientation.Horizontal)
         described(self, name, tip)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # so → still steps after a click
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """A click on the track brings the handle there."""
+        value = QStyle.sliderValueFromPosition(
+            self.minimum(),
+            self.maximum(),
+            round(event.position().x()) - 7,
+            self.width() - 14,
+        )
+        off_handle = abs(value - self.value()) * self.width() > 7 * (
+            self.maximum() - self.minimum()
+        )
+        if event.button() == Qt.MouseButton.LeftButton and off_handle:
+            self.setSliderDown(True)
+            self.setValue(value)
+        super().mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        self.setSliderDown(False)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

@@ -112,9 +112,10 @@ def test_the_theorem_holds_at_every_update(order):
     assert ((X @ run.results["w"] + run.results["b"] > 0) == y).all()  # own units
 
 
-def test_the_rate_only_rescales():
-    slow, fast = (mlab.Run("perceptron", K3, rate=r).finish().results for r in (1, 4))
-    assert (fast["w"] == 4 * slow["w"]).all() and fast["mistakes"] == slow["mistakes"]
+@pytest.mark.parametrize("rate", [0.1, 0.3, 4])
+def test_the_rate_only_rescales(rate):
+    found = mlab.Run("perceptron", scene="far-away", rate=rate).finish().results
+    assert (found["mistakes"], *found["w"], found["b"]) == (1_685, 2 * rate, -41 * rate)
 
 
 def test_a_start_away_from_zero_voids_the_bound():
@@ -163,7 +164,7 @@ def test_the_probe_reads_k2():
 @pytest.mark.parametrize(("factor", "broken"), [(3, {1, 3}), (-1, {0, 3})])
 def test_a_wrong_update_violates_the_checks(monkeypatch, factor, broken):
     def remember(s, before):
-        s.w = before + factor * (s.w - before)
+        s.w = s.total = before + factor * (s.w - before)
         s.margins = s.y * (s.x @ s.w)
 
     monkeypatch.setattr(perceptron, "remember", remember)

@@ -275,3 +275,17 @@ def test_a_faulty_solver_violates_the_checks(fault, broken):
     run = fit(K16, C=math.inf)
     fault(run._timeline.now.state.duels[0].machine)
     assert {run.checks.index(check) for check in violated(run)} >= broken
+
+
+def test_rounding_is_not_magnified_by_a_huge_c():
+    found = fit(mlab.dataset("blobs", seed=1, noise=0.3), C=1e12).results
+    assert found["primal"] == exact(found["dual"], rel=1e-9)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "polynomial"])
+@pytest.mark.parametrize("seed", range(12))
+def test_points_that_are_collinear_but_for_rounding(seed, kernel):
+    t = np.random.default_rng(seed).normal(size=5 + seed) * 1e-3 + 400
+    data = np.column_stack([t, 0.3 * t + 1]), np.resize([0, 1, 0, 1, 1], len(t))
+    run = mlab.Run("svm", data, kernel=kernel, degree=7, C=1e4, standardize=True)
+    assert run.finish().status in ("converged", "stopped") and not violated(run)

@@ -291,3 +291,15 @@ def test_at_125_percent_clicks_land_and_exit_in_mid_run_is_clean(tmp_path, endin
     assert done.returncode == 0 and b"Traceback" not in done.stderr, (
         done.stderr.decode()
     )
+
+
+def test_shortcuts_work_after_the_mouse_has_used_a_control(open_window):
+    app = open_window(mlab.Run("svm", scene="two-moons"))
+    penalty = app.controls.form.fields["C"]
+    QTest.mouseClick(penalty.slider, Qt.LeftButton)  # the middle of 0.01 to 1,000
+    assert 2.5 < app.settle().frame.problem.params.C < 4
+    QTest.mouseClick(penalty.entry, Qt.LeftButton)
+    penalty.entry.selectAll()
+    QTest.keyClicks(penalty.entry, "7")
+    app.key(Qt.Key_Return).key(Qt.Key_Right)
+    assert (app.frame.problem.params.C, app.window.iteration) == (7, 1)

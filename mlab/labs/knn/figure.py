@@ -21,7 +21,7 @@ from mlab.core.view import Home, View
 from mlab.core.words import count, num, percent
 from mlab.labs.knn.algorithm import Now, field, poll, predict, query
 from mlab.labs.knn.params import Params
-from mlab.ml.geometry import Voronoi
+from mlab.ml.geometry import Voronoi, ball
 
 _MOST_LINKS = 200  # more would only make a blot
 
@@ -81,10 +81,7 @@ def _ball(m: Now, rows: np.ndarray) -> list[Layer]:
         return []
     centre = s.scaling.forward(query(m.data, m.params))
     radius = np.linalg.norm(s.near.x[rows[-1]] - centre, s.near.p)
-    angle = np.linspace(0, 2 * np.pi, 96, endpoint=False)
-    rays = np.column_stack([np.cos(angle), np.sin(angle)])
-    rays /= np.linalg.norm(rays, s.near.p, axis=1, keepdims=True)
-    outline = s.scaling.back(centre + radius * rays)
+    outline = s.scaling.back(centre + radius * ball(s.near.p))
     return [Area(outline, width=1.3, fill=0.05, label="As near as the k-th")]
 
 

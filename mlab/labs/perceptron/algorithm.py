@@ -58,8 +58,10 @@ def start(data: Points, p: Params, rng: np.random.Generator, device: Device) -> 
     scaling = data.scaling(p.standardize)
     z = scaling.forward(data.x[rows])
     w = [p.start_w1, p.start_w2][: data.inputs] + [p.start_b] * p.bias
-    learner = perceptron.begin(perceptron.pad(z) if p.bias else z, y, np.array(w))
-    learner.rate, learner.worst_first = p.rate, p.order == "worst"
+    learner = perceptron.begin(
+        perceptron.pad(z) if p.bias else z, y, np.array(w), p.rate
+    )
+    learner.worst_first = p.order == "worst"
     if p.order == "shuffled":
         learner.shuffler, learner.order = rng, rng.permutation(len(y))
     proof = _proof(z, learner, p.bias)
@@ -112,7 +114,7 @@ def budget(s: State) -> int:
 def measure(s: State) -> tuple[float, ...]:
     """w·w* and ‖w‖ at rate 1, and how many points are wrong."""
     learner = s.learner
-    w = learner.w / learner.rate
+    w = learner.total
     along = math.nan if s.proof.best is None else float(w @ s.proof.best)
     return along, math.hypot(*w), int(np.count_nonzero(learner.margins <= 0))
 

@@ -61,14 +61,14 @@ def _squeeze(m: Now, rows: np.ndarray) -> Plot:
     proof = m.state.proof
     steps, along, length, _ = rows.T
     # Show the meeting when the run so far would still be visible beside it.
-    meets = proof.bound <= 15 * max(steps[-1], 4)
+    meets = proof.bound <= 7 * max(steps[-1], 4)
     end = 1.1 * proof.bound if meets else 1.3 * max(steps[-1], 4)
     grid = end * np.linspace(0, 1, 60) ** 2
     curves = [
-        ("R√M", grid, proof.radius * np.sqrt(grid), "bad", True),
+        ("R√M", grid, proof.radius * np.sqrt(grid), "warn", True),
         ("‖w‖", steps, length, "primal", False),
         ("w·w*", steps, along, "dual", False),
-        ("Mγ", grid, proof.margin * grid, "good", True),
+        ("Mγ", grid, proof.margin * grid, "accent", True),
     ]
     layers: list[Layer] = [
         Curves(

@@ -107,7 +107,7 @@ def _boundary(m: Now, view: View) -> list[Layer]:
     for age, earlier in enumerate(reversed(s.learner.recent)):
         ends = line_across(*_on_canvas(m, earlier), view)
         if len(ends):
-            label = "Before the last update" if age == 0 else ""
+            label = "Earlier lines" if age == 0 else ""
             opacity = 0.8 if age == 0 else 0.3 - 0.04 * age
             layers.append(
                 Segments(

@@ -19,8 +19,8 @@ from mlab.core.points import Points, Scaling
 from mlab.core.view import View
 from mlab.labs.svm.params import Params
 from mlab.ml.svm import dual, subgradient, warm
-from mlab.ml.svm.machine import Machine
-from mlab.ml.svm.spaces import Bumps, Monomials, Space
+from mlab.ml.svm.machine import Machine, step_budget
+from mlab.ml.svm.spaces import Bumps, Monomials, Tabulated
 
 
 @dataclass
@@ -84,7 +84,7 @@ def _scaling(data: Points, p: Params) -> Scaling:
     return scaling
 
 
-def _space(z: np.ndarray, p: Params) -> Space:
+def _space(z: np.ndarray, p: Params) -> Bumps | Monomials:
     if p.kernel == "gaussian":
         return Bumps(z, p.sigma)
     return Monomials(z, p.degree if p.kernel == "polynomial" else None)
@@ -147,7 +147,7 @@ def _why_optimal(machine: Machine, p: Params) -> str:
 def budget(s: State) -> int:
     if isinstance(s.duels[0].machine, subgradient.Descent):
         return 1_000 * len(s.duels)
-    return 20_000 + 30 * sum(len(duel.rows) for duel in s.duels)
+    return step_budget(sum(len(duel.rows) for duel in s.duels))
 
 
 def objectives(s: State) -> tuple[float, float]:
@@ -191,6 +191,7 @@ def score_field(m: Now, machine: Machine, view: View) -> np.ndarray:
     axes = m.state.scaling.axes(view.xs, view.ys)
     if len(axes) == 1:
         axes.append(np.zeros(view.height))
+    assert not isinstance(machine.space, Tabulated)
     return machine.space.grid(machine.weights, machine.b, axes, m.device)
 
 

@@ -11,9 +11,8 @@ from mlab.labs.svm.algorithm import Now, objectives
 from mlab.labs.svm.params import is_a_line
 from mlab.ml.geometry import hull, shortest_link
 from mlab.ml.kernels import expansion, tensors
-from mlab.ml.svm.dual import Dual
 from mlab.ml.svm.faces import EPS
-from mlab.ml.svm.machine import Machine, hinge
+from mlab.ml.svm.machine import Machine
 from mlab.ml.svm.spaces import Monomials
 
 WEAK_DUALITY = Theorem("The dual never exceeds the primal")
@@ -44,9 +43,7 @@ class _Rebuilt:
 
     @property
     def tolerance(self) -> float:
-        machine = self.machine
-        own = machine.tolerance if isinstance(machine, Dual) else 0
-        return 2 * own + self.error + 1e-9
+        return 2 * self.machine.tolerance + self.error + 1e-9
 
 
 def _rebuild(machine: Machine, device: Device) -> _Rebuilt:
@@ -85,7 +82,7 @@ def _duality(m: Now, rebuilt: list[_Rebuilt]) -> list[Check]:
     if _rough(rebuilt):
         return [t.not_applicable(_TOO_ROUGH) for t in (WEAK_DUALITY, NO_GAP)]
     primal, dual = objectives(m.state)[0], sum(r.dual for r in rebuilt)
-    rounding = sum((r.error + 1e-12) * r.machine.alpha.sum() for r in rebuilt)
+    rounding = sum(2 * r.tolerance * r.machine.alpha.sum() for r in rebuilt)
     weak = WEAK_DUALITY.test(
         dual <= primal + rounding, f"{num(dual, 6)} ≤ {num(primal, 6)}"
     )
@@ -93,10 +90,6 @@ def _duality(m: Now, rebuilt: list[_Rebuilt]) -> list[Check]:
     if m.status != "converged":
         return [weak, NO_GAP.pending(gap)]
     allowed = rounding + 2e-3 * dual * m.params.descends
-    for r in rebuilt:  # a point may miss its margin by the tolerance, at the price C
-        machine = r.machine
-        price = machine.C * len(machine.y) if np.inf > machine.C else 2 * r.dual
-        allowed += r.tolerance * price
     return [weak, NO_GAP.test(abs(primal - dual) <= allowed, gap)]
 
 
@@ -125,13 +118,12 @@ def _kkt(m: Now, rebuilt: list[_Rebuilt]) -> Check:
         too_far = (alpha > 0) & (margins > 1 + r.tolerance)
         unmet += int((too_near | too_far).sum())
         cases += np.bincount(kkt_cases(machine), minlength=3)
+    pairs = f", summed over {len(rebuilt)} pairs of classes" * (len(rebuilt) > 1)
     if m.status != "converged":
-        return KKT.pending(f"{unmet:,} of {cases.sum():,} conditions are still unmet")
+        return KKT.pending(f"{unmet:,} of {cases.sum():,} are still unmet{pairs}")
     zero, free, capped = cases
-    return KKT.test(
-        unmet == 0,
-        f"{zero:,} with α = 0, {free:,} on the margin, {capped:,} with α = C",
-    )
+    tally = f"α = 0: {zero:,}.  On the margin: {free:,}.  α = C: {capped:,}"
+    return KKT.test(unmet == 0, tally + pairs)
 
 
 def kkt_cases(machine: Machine) -> np.ndarray:
@@ -141,7 +133,7 @@ def kkt_cases(machine: Machine) -> np.ndarray:
 
 
 def _errors(m: Now, machines: list[Machine]) -> Check:
-    slack = sum(hinge(machine.margins) for machine in machines)
+    slack = sum(float(machine.slack.sum()) for machine in machines)
     errors = 0
     for k in machines:  # counted from the model's own predictions
         scores = k.space.evaluate(k.weights, k.space.x, m.device) + k.b

@@ -15,7 +15,6 @@ from mlab.core.figure import (
 from mlab.core.words import num
 from mlab.labs.svm.algorithm import Now, measure
 from mlab.labs.svm.checks import kkt_cases
-from mlab.ml.svm.machine import hinge
 
 _SOFT = r"\tfrac{1}{2}\|w\|^2 + C \, {\textstyle\sum_i} \max(0, 1 - y_i f(x_i))"
 _HARD = r"\tfrac{1}{2}\|w\|^2 \quad \text{with every } y_i f(x_i) \geq 1"
@@ -31,11 +30,7 @@ def details(m: Now) -> Details:
         largest = m.results["alpha"].max(axis=0)
         return Details(plots, formulas, numbers=(("largest α", largest),))
     machine = m.state.duels[0].machine
-    margins = machine.margins
-    numbers = (
-        ("y·f", margins),
-        ("slack", np.where(margins < 1 - 1e-6, 1 - margins, 0)),
-    )
+    numbers = (("y·f", machine.margins), ("slack", machine.slack))
     if m.params.descends:
         return Details(plots, formulas, numbers=numbers)
     cases = _CASES if m.status == "converged" else _CASES_SO_FAR
@@ -51,7 +46,7 @@ def _formula(m: Now) -> Formula:
     if np.isinf(C):
         least = min(k.margins.min() for k in machines)
         return Formula(_HARD, f"= {num(size, 4)}{total}; the least y·f is {num(least)}")
-    slack = sum(hinge(k.margins) for k in machines)
+    slack = sum(float(k.slack.sum()) for k in machines)
     return Formula(
         _SOFT,
         f"= {num(size, 4)} + {num(C)} × {num(slack, 4)} = {num(size + C * slack, 4)}"
@@ -69,7 +64,7 @@ def _objective(m: Now) -> Plot:
     for name, values in (("primal", primal), ("dual", dual)):
         layers += trace_curve(steps, values, colour=name, label=name)
     # Early primal values can dwarf the rest, so frame the part where the two close in.
-    top = max(2.2 * dual[-1], 1.15 * min(primal[-1], 4 * dual[-1] or primal[-1]))
+    top = max(2.2 * dual[-1], 1.15 * primal[-1] if primal[-1] < np.inf else 0)
     ylim = (0, top if 0 < top < np.inf else 1)
     xlim = (0, max(steps[-1], 4))
     return Plot("Objective", "by solver step", tuple(layers), xlim, ylim, whole_x=True)
@@ -85,7 +80,8 @@ def _weights(m: Now) -> Plot:
     if 0 < C <= 3 * top:
         top, ticks = C, {0.0: "0", C: "C"}
         layers.append(Level(C, colour="muted", dashed=True))
-    subtitle = "estimated" if m.params.descends else "one bar per support vector"
+    subtitle = "one bar per support vector" if len(duels) == 1 else "in every pair"
+    subtitle = "estimated" if m.params.descends else subtitle
     xlim = (-0.6, max(len(order), 8) - 0.4)
     return Plot(
         "Dual weights α", subtitle, tuple(layers), xlim, (0, 1.06 * top), {}, ticks

@@ -4,10 +4,8 @@ import numpy as np
 
 from mlab.core.figure import (
     Area,
-    Curves,
     Dots,
     Layer,
-    Level,
     Note,
     Picture,
     Regions,
@@ -17,22 +15,16 @@ from mlab.core.figure import (
     class_colour,
 )
 from mlab.core.points import Points
-from mlab.core.view import Home, View
+from mlab.core.view import View
 from mlab.core.words import count, num, percent
 from mlab.labs.svm import algorithm, rivals
 from mlab.labs.svm.algorithm import Duel, Now
 from mlab.labs.svm.checks import kkt_cases
-from mlab.labs.svm.params import Params, is_a_line
+from mlab.labs.svm.params import is_a_line
 from mlab.ml.geometry import contours, hull, line_across, shortest_link
+from mlab.ml.separability import separate
+from mlab.ml.svm.drawing import LEVELS, score_graph, street
 from mlab.ml.svm.subgradient import Descent
-
-_LEVELS = (-1.0, 0.0, 1.0)
-
-
-def home(data: Points, p: Params) -> Home:
-    if data.inputs == 2:
-        return Home(data.plane, data.scaling(p.standardize).scale)
-    return Home(np.concatenate([data.plane + (0, 2), data.plane - (0, 2)]), None)
 
 
 def picture(m: Now, view: View) -> Picture:
@@ -49,7 +41,7 @@ def picture(m: Now, view: View) -> Picture:
         layers += _hulls(m, duels[0])
     if lined and p.perceptron:
         layers += rivals.perceptron_line(m, view)
-    layers += [*_support_vectors(m), *_at_work(m), Dots.of(data)]
+    layers += [Dots.of(data), *_support_vectors(m), *_at_work(m)]
     if lined and p.own_line:
         layers += rivals.own_line(m, view)
     names = (data.names[0], "score f(x)") if data.inputs == 1 else None
@@ -72,35 +64,25 @@ def _street(m: Now, duel: Duel, view: View) -> list[Layer]:
     machine = duel.machine
     scores = algorithm.score_field(m, machine, view)
     layers: list[Layer] = [Scores.of(scores, view, duel.classes)]
-    negative, positive = map(class_colour, duel.classes)
     if m.data.inputs == 1:
-        graph = np.column_stack([view.xs, scores[0]])
-        return [
-            *layers,
-            Level(-1, colour=negative, dashed=True),
-            Level(1, colour=positive, dashed=True, label="f = ±1"),
-            Level(0, colour="muted"),
-            Curves((graph,), width=2.2, label="Score"),
-        ]
-    if m.params.kernel == "linear":
-        w, b = algorithm.line(m.state, machine)
-        low, zero, high = (tuple(line_across(w, b - f, view)) for f in _LEVELS)
-        layers += _slack(m, duel) + _latest_iterate(m, duel, view)
-    else:
-        low, zero, high = contours(scores, view, _LEVELS)
-    return [
-        *layers,
-        Curves(low, colour=negative, width=1.3, dashed=True),
-        Curves(high, colour=positive, width=1.3, dashed=True, label="f = ±1"),
-        Curves(zero, width=2.2),
-    ]
+        return layers + score_graph(scores, view, duel.classes)
+    if m.params.kernel != "linear":
+        return layers + street(contours(scores, view, LEVELS), duel.classes)
+    w, b = algorithm.line(m.state, machine)
+    lines = [tuple(line_across(w, b - level, view)) for level in LEVELS]
+    return (
+        layers
+        + _slack(m, duel)
+        + _latest_iterate(m, duel, view)
+        + street(lines, duel.classes)
+    )
 
 
 def _slack(m: Now, duel: Duel) -> list[Layer]:
     """From each point that falls short, straight to its own margin."""
     machine, scaling = duel.machine, m.state.scaling
-    slack = 1 - machine.margins
-    short = slack > 1e-6
+    slack = machine.slack
+    short = slack > 0
     if not (machine.norm_squared > 0 and short.any()):
         return []
     z = machine.space.x[short]
@@ -127,7 +109,7 @@ def _hull_areas(data: Points, duel: Duel) -> list[Layer]:
 def _hulls(m: Now, duel: Duel) -> list[Layer]:
     z, y = duel.machine.space.x, duel.machine.y
     layers = _hull_areas(m.data, duel)
-    if duel.machine.space.overlap(y) is None:
+    if separate(z, y).normal is not None:
         link = shortest_link(hull(z[y < 0]), hull(z[y > 0]))
         label = f"Gap {num(float(np.hypot(*(link[1] - link[0]))))}"
         ends = m.state.scaling.back(link[None])
@@ -173,7 +155,7 @@ def _support_vectors(m: Now) -> list[Layer]:
             m.data.plane[capped],
             size[capped],
             colour="muted",
-            fill=0.16,
+            fill=0.1,
             label="α = C" if capped.any() else "",
         ),
         Rings(

@@ -1,5 +1,6 @@
 from mlab.core.lab import Lab
 from mlab.labs.svm import algorithm, checks, details, figure
+from mlab.ml.svm.drawing import home
 from mlab.ml.svm.dual import Dual
 from mlab.ml.svm.subgradient import Descent
 
@@ -19,6 +20,6 @@ LAB = Lab(
     narrate=figure.narrate,
     picture=figure.picture,
     details=details.details,
-    home=figure.home,
+    home=home,
     code=(Dual.step, Descent.step, algorithm.step),
 )

@@ -41,10 +41,13 @@ class FeatureFace:
         rank = min(int((sizes > 1e-13).sum()), len(local) - 1)
         left, sizes, right = left[:, :rank], sizes[:rank], right[:rank]
         reachable = left.T @ residual
-        beyond = residual - left @ reachable
+        # What w and b can fit. On nearly collinear points `left` leans towards b's
+        # direction, so the two must be made orthogonal afresh.
+        fitted = np.linalg.qr(np.column_stack([np.ones(len(left)), left]))[0]
+        beyond = residual - fitted @ (fitted.T @ residual)
         if not rank or np.abs(beyond).max() > tiny:
             # No w fits all these points. This way w stays put and the dual only rises.
-            beyond -= left @ (left.T @ beyond) + beyond.mean()
+            beyond -= fitted @ (fitted.T @ beyond)
             return Direction(beyond, 0 * self._spread, 0 * beyond, math.inf)
         # The shortest change of w that fits. Sorted rows and pivoting keep QR accurate
         # when features differ in size by many orders.
@@ -65,7 +68,8 @@ class GramFace:
     def __init__(self, gram: np.ndarray, rows: np.ndarray, total: int) -> None:
         size = len(gram)
         # Damping, for a singular matrix. It shortens a step; the optimum is the same.
-        self._factor = np.linalg.cholesky(gram + 32 * EPS * size * np.eye(size))
+        damping = 32 * EPS * size * (gram.diagonal().max() or 1)
+        self._factor = np.linalg.cholesky(gram + damping * np.eye(size))
         self._gram, self._rows, self._total = gram, rows, total
         self._moving = np.arange(size)
         self._barred = np.empty((0, size))  # orthonormal rows, in the factor's basis

@@ -52,16 +52,28 @@ class Machine:
         return self.y * (self.scores + self.b)
 
     @property
+    def tolerance(self) -> float:
+        """On y·f(x)."""
+        return 0.0
+
+    @property
+    def slack(self) -> np.ndarray:
+        """Not counting what is within the tolerance, which a large C would magnify."""
+        short = 1 - self.margins
+        return np.where(short > self.tolerance, short, 0)
+
+    @property
     def primal(self) -> float:
         if np.inf > self.C:
-            return self.norm_squared / 2 + self.C * hinge(self.margins)
+            return self.norm_squared / 2 + self.C * float(self.slack.sum())
         # A hard margin allows no slack. If w separates, scale it until it needs none.
         gap = float(self.scores[self.y > 0].min() - self.scores[self.y < 0].max())
         return 2 * self.norm_squared / gap / gap if gap > 0 else np.inf
 
 
-def hinge(margins: np.ndarray) -> float:
-    return float(np.maximum(0, 1 - margins).sum())
+def step_budget(points: int) -> int:
+    """Far more than the dual solver needs, unless rounding defeats it."""
+    return 20_000 + 30 * points
 
 
 def balanced(alpha: np.ndarray, y: np.ndarray, C: float) -> np.ndarray:

@@ -126,7 +126,34 @@ class Monomials(Frozen):
         return (up @ coefficients.T @ across.T).cpu().numpy()
 
 
-class Bumps(Frozen):
+class Expansion(Frozen):
+    """A space known only through its kernel: w is Σ βᵢ φ(xᵢ), and the weights are β."""
+
+    x: np.ndarray
+    kernel: kernels.Kernel
+
+    def combine(self, beta: np.ndarray) -> np.ndarray:
+        return beta.copy()
+
+    def difference(self, i: int, j: int) -> np.ndarray:
+        beta = np.zeros(len(self.x))
+        beta[i], beta[j] = 1, -1
+        return beta
+
+    def square(self, weights: np.ndarray, scores: np.ndarray) -> float:
+        return max(float(weights @ scores), 0.0)
+
+    def face_cost(self, free: int) -> float:
+        return GramFace.cost(free)
+
+    def evaluate(
+        self, weights: np.ndarray, x: np.ndarray, device: Device
+    ) -> np.ndarray:
+        used = weights != 0
+        return kernels.expansion(self.kernel, self.x[used], weights[used], x, device)
+
+
+class Bumps(Expansion):
     """The Gaussian kernel: w is a sum of bumps, one on each training point."""
 
     def __init__(self, x: np.ndarray, sigma: float) -> None:
@@ -163,14 +190,6 @@ class Bumps(Frozen):
         weights[order[clash[0] : clash[0] + 2]] = 0.5
         return weights
 
-    def combine(self, beta: np.ndarray) -> np.ndarray:
-        return beta.copy()
-
-    def difference(self, i: int, j: int) -> np.ndarray:
-        beta = np.zeros(len(self.x))
-        beta[i], beta[j] = 1, -1
-        return beta
-
     def scores(self, weights: np.ndarray) -> np.ndarray:
         (used,) = weights.nonzero()
         return self.sum_of_bumps(self.x[used], weights[used])
@@ -182,9 +201,6 @@ class Bumps(Frozen):
         (used,) = (change != 0).nonzero()
         return at + self.sum_of_bumps(self.x[used], change[used])
 
-    def square(self, weights: np.ndarray, scores: np.ndarray) -> float:
-        return max(float(weights @ scores), 0.0)
-
     def distances(self, i: int) -> np.ndarray:
         return 2 - 2 * self.gram(self._axes[:, i, None], self._axes)[0]
 
@@ -194,15 +210,6 @@ class Bumps(Frozen):
     def face(self, free: np.ndarray) -> Face:
         sites = self._axes[:, free]
         return GramFace(self.gram(sites, sites), free, len(self.x))
-
-    def face_cost(self, free: int) -> float:
-        return GramFace.cost(free)
-
-    def evaluate(
-        self, weights: np.ndarray, x: np.ndarray, device: Device
-    ) -> np.ndarray:
-        used = weights != 0
-        return kernels.expansion(self.kernel, self.x[used], weights[used], x, device)
 
     def grid(
         self, weights: np.ndarray, b: float, axes: list[np.ndarray], device: Device
@@ -217,4 +224,30 @@ class Bumps(Frozen):
         return torch.mm(up * beta, across.T).add_(b).cpu().numpy()
 
 
-Space = Monomials | Bumps
+class Tabulated(Expansion):
+    """Any kernel, by its positive semi-definite Gram matrix."""
+
+    def __init__(self, x: np.ndarray, kernel: kernels.Kernel, gram: np.ndarray) -> None:
+        self.x, self.kernel, self.gram = x, kernel, gram
+        self._diagonal = gram.diagonal().copy()
+
+    def scores(self, weights: np.ndarray) -> np.ndarray:
+        return self.gram @ weights
+
+    def rescore(
+        self, weights: np.ndarray, old: np.ndarray, at: np.ndarray
+    ) -> np.ndarray:
+        (used,) = (weights != old).nonzero()
+        return at + (weights - old)[used] @ self.gram[used]
+
+    def distances(self, i: int) -> np.ndarray:
+        return np.maximum(self._diagonal + self._diagonal[i] - 2 * self.gram[i], 0)
+
+    def rounding(self, weights: np.ndarray) -> float:
+        return EPS * float(np.abs(weights).sum() * self._diagonal.max())
+
+    def face(self, free: np.ndarray) -> Face:
+        return GramFace(self.gram[np.ix_(free, free)], free, len(self.x))
+
+
+Space = Monomials | Bumps | Tabulated

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlab.core.lab import LastPhase, Phase
-from mlab.ml.svm.machine import Machine, Verdict, balanced, hinge
+from mlab.ml.svm.machine import Machine, Verdict, balanced
 from mlab.ml.svm.spaces import Space
 
 RELATIVE_GAP = 1e-3  # between primal and dual, at which to stop
@@ -71,7 +71,8 @@ class Descent(Machine):
     def keep_best(self) -> None:
         now = self.now
         size = self.space.square(now.weights, now.scores)
-        now.objective = size / 2 + self.C * hinge(self.y * (now.scores + now.b))
+        hinge = np.maximum(0, 1 - self.y * (now.scores + now.b))
+        now.objective = size / 2 + self.C * float(hinge.sum())
         if now.objective < self.best.objective:
             self.best, self.weights, self.scores = now, now.weights, now.scores
 

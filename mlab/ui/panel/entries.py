@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mlab.core.errors import InputError
@@ -56,6 +57,8 @@ class Entry(QLineEdit):
     def __init__(self, spec: Spec) -> None:
         super().__init__()
         described(self, spec.label, spec.help)
+        self.refused = False  # its text is being corrected
+        self._by_mouse = False
         self.editingFinished.connect(self._finished)
 
     def show_text(self, text: str) -> None:
@@ -67,6 +70,16 @@ class Entry(QLineEdit):
         if self.isModified():
             self.setModified(False)
             self.entered.emit(self.text())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        super().keyPressEvent(event)
+        done = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not self.refused
+        if done and self._by_mouse:
+            self.clearFocus()  # so that Space plays again
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._by_mouse = event.reason() == Qt.FocusReason.MouseFocusReason
+        super().focusInEvent(event)
 
 
 def _number(text: str) -> float | str:
@@ -172,7 +185,6 @@ class TypedField(Field):
     def __init__(self, name: str, spec: Typed) -> None:
         super().__init__(name, spec)
         self._typed_spec = spec
-        self._refused = False
         self.picker = Picker(spec.label, spec.help)
         self.picker.setPlaceholderText("Your formula")
         self.picker.activated.connect(self._picked)
@@ -186,19 +198,19 @@ class TypedField(Field):
         self.picker.offer(self._typed_spec.names, value)
 
     def show_context(self, params: Any, data: Points) -> None:
-        if not (self._refused and self.entry.hasFocus()):
+        if not (self.entry.refused and self.entry.hasFocus()):
             self.entry.show_text(self._typed_spec.formula_of(params))
 
     def _picked(self) -> None:
-        self._refused = False
+        self.entry.refused = False
         self._emit(self.picker.currentData())
 
     def _typed(self, text: str) -> None:
         """A bad formula stays in the box, with the cursor at the fault."""
         try:
             self.spec.parse(self.name, text)
-            self._refused = False
+            self.entry.refused = False
         except InputError as error:
-            self._refused = True
+            self.entry.refused = True
             self.entry.setCursorPosition(getattr(error, "place", 0))
         self._emit(text)

@@ -36,7 +36,8 @@ class Panel(QFrame):
         self.device = Picker("Device", "Where heavy tensor work runs.")
         self.device.setObjectName("quiet")
         self.device.activated.connect(self._device_picked)
-        top = row(self.tabs, margins=(16, 12, 16, 0))
+        self.tabs.setFixedWidth(PANEL_WIDTHS[0] - 33)  # they stay put as it widens
+        top = row(None, self.tabs, margins=(16, 12, 16, 0))
         foot = row(self.device, None, margins=(13, 0, 16, 4))
         self.setLayout(column(top, self._pages, foot, gap=2, margins=(1, 0, 0, 0)))
         self.show_tab("controls")

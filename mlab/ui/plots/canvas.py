@@ -22,7 +22,7 @@ _NARROWEST = 1e-13  # of a view, relative to its distance from the origin
 
 
 class Canvas(pg.PlotWidget):
-    moved = Signal()  # the range or the size changed
+    moved = Signal()  # the range, the size or the tool bar changed
 
     def __init__(self, session: Session) -> None:
         super().__init__(background=None, enableMenu=False)

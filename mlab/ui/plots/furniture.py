@@ -122,9 +122,12 @@ def _swatch(layer: figure.Layer) -> figure.Layer:
     assert isinstance(layer, figure.Stroke)
     style = {name: getattr(layer, name) for name in ("colour", "dashed", "opacity")}
     style["width"] = min(layer.width, 2)
-    if isinstance(layer, figure.Area):
-        corners = np.array([(-0.8, -0.6), (0.8, -0.6), (0.8, 0.6), (-0.8, 0.6)])
-        return figure.Area(corners, layer.fill, **style)
+    if isinstance(layer, figure.Area):  # its own shape
+        outline = layer.outline[:, :2] - layer.outline[:, :2].mean(axis=0)
+        reach = np.abs(outline).max(axis=0)
+        return figure.Area(
+            outline / np.where(reach, reach, 1) * (0.7, 0.8), layer.fill, **style
+        )
     if isinstance(layer, figure.Rings):
         return figure.Rings(
             np.zeros((1, 2)),

@@ -48,10 +48,7 @@ class SidePlots(Picking):
         self.update()
 
     def boxes(self) -> list[QRectF]:
-        shares = [
-            0.9 if plot.equal_scales else 1.25 if furniture.labelled(plot.layers) else 1
-            for plot in self.plots
-        ]
+        shares = [plot.share or _usual_share(plot) for plot in self.plots]
         room, x, boxes = self.width() - _GAP * (len(shares) - 1), 0, []
         for share in shares:
             width = round(room * share / sum(shares))
@@ -71,6 +68,11 @@ class SidePlots(Picking):
                 painter.setPen(theme.colour("muted"))
                 text = "Plots appear here when there is a model."
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
+
+
+def _usual_share(plot: Plot) -> float:
+    named = bool(furniture.labelled(plot.layers))
+    return (0.7 if plot.equal_scales else 1) + 0.22 * named
 
 
 def paint_plot(painter: QPainter, theme: Theme, box: QRectF, plot: Plot) -> Axes:

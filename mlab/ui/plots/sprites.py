@@ -67,11 +67,15 @@ def ring(
     return _stamp(_shape("circle", size / 2), pen, theme.colour(colour, fill), ratio)
 
 
-def _tinted(theme: Theme, classes: np.ndarray, strength: np.ndarray) -> list[int]:
+def _tinted(theme: Theme, roles: list[str], strength: np.ndarray) -> list[int]:
     paper = np.array(theme.colour("card").getRgb())[:3]
-    inks = np.array([theme.colour(class_colour(c)).getRgb() for c in classes])[:, :3]
+    inks = np.array([theme.colour(role).getRgb() for role in roles])[:, :3]
     mixed = np.rint(paper + (inks - paper) * strength[:, None]).astype(np.int64)
     return (0xFF000000 + mixed @ (1 << 16, 1 << 8, 1)).tolist()
+
+
+def _of_classes(classes: np.ndarray) -> list[str]:
+    return [class_colour(index) for index in classes.astype(int)]
 
 
 @lru_cache(64)
@@ -79,14 +83,14 @@ def score_colours(theme: Theme, classes: tuple[int, int]) -> list[int]:
     scores = (np.arange(256) - 127.5) / 127 * SCORE_RANGE
     # Even the weakest score is tinted, so that a pixel always tells its class.
     strength = theme.tint * (0.16 + 0.95 * np.tanh(1.1 * np.abs(scores)))
-    return _tinted(theme, np.where(scores < 0, *classes), strength)
+    return _tinted(theme, _of_classes(np.where(scores < 0, *classes)), strength)
 
 
 @lru_cache(8)
 def region_colours(theme: Theme) -> list[int]:
     classes, others = np.divmod(np.arange(len(SHAPES) * EDGE_LEVELS), EDGE_LEVELS)
     border = np.minimum(others / 4, 1) ** 1.3
-    return _tinted(theme, classes, 0.8 * theme.tint + 0.5 * border)
+    return _tinted(theme, _of_classes(classes), 0.8 * theme.tint + 0.5 * border)
 
 
 @lru_cache(16)
@@ -96,21 +100,21 @@ def heat_colours(theme: Theme, scale: Scale) -> list[int]:
     if scale == "ink":  # an image looks the same in every theme
         colours = (0xFF000000 + np.rint(255 * level).astype(int) * 0x010101).tolist()
     elif scale == "height":  # low ground is deep in colour
-        colours = _tinted(theme, np.zeros(BLANK, int), 2.1 * theme.tint * (1 - level))
+        colours = _tinted(theme, ["accent"] * BLANK, 2.1 * theme.tint * (1 - level))
     elif scale == "classes":
         classes = np.arange(BLANK) % len(SHAPES)
-        colours = _tinted(theme, classes, np.full(BLANK, 1.25 * theme.tint))
-    elif scale == "signed":
-        colours = _tinted(theme, (level > 0.5).astype(int), lean)
-    else:  # belief: towards the first class's colour as it rises
         colours = _tinted(
-            theme, (level < 0.5).astype(int), 1.7 * theme.tint * lean**0.8
+            theme, _of_classes(classes), np.full(BLANK, 1.25 * theme.tint)
         )
+    elif scale == "signed":  # in no class's colours
+        colours = _tinted(theme, ["primal" if v > 0.5 else "dual" for v in level], lean)
+    else:  # belief: towards the first class's colour as it rises
+        colours = _tinted(theme, _of_classes(level < 0.5), 1.7 * theme.tint * lean**0.8)
     return [*colours, theme.colour("card").rgb()]
 
 
 @lru_cache(4)
 def terrain_colours(theme: Theme) -> list[tuple[int, ...]]:
     """The height scale, made stronger so that a surface stands out from the card."""
-    colours = _tinted(theme, np.zeros(BLANK, int), np.linspace(0.72, 0.14, BLANK))
+    colours = _tinted(theme, ["accent"] * BLANK, np.linspace(0.72, 0.14, BLANK))
     return [tuple(code.to_bytes(4)[1:]) for code in colours]

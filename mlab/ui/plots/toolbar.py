@@ -109,4 +109,7 @@ class Toolbar(QFrame):
         draws = gestures.tool in ("point", "brush")
         self.classes.select(str(gestures.class_index) if draws else None)
         self.tools.select(gestures.tool)
-        self._canvas.tools_width = self.sizeHint().width()
+        if (width := self.sizeHint().width()) != self._canvas.tools_width:
+            self._canvas.tools_width = width
+            self._canvas.viewport().update()
+            self._canvas.moved.emit()

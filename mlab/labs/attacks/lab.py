@@ -1,0 +1,26 @@
+from mlab.core.lab import Lab
+from mlab.labs.attacks import algorithm, checks, details, figure, story
+from mlab.ml.attacks.base import Attack
+from mlab.ml.attacks.bounded import Ascent
+from mlab.ml.attacks.minimal import Penalised
+
+LAB = Lab(
+    needs=algorithm.needs,
+    start=algorithm.start,
+    move=algorithm.move,
+    step=algorithm.step,
+    ending=story.ending,
+    budget=algorithm.budget,
+    measure=algorithm.measure,
+    result_names=algorithm.RESULTS,
+    results=algorithm.results,
+    predict=algorithm.predict,
+    field=algorithm.field,
+    model=algorithm.model,
+    checks=checks.checks,
+    narrate=story.narrate,
+    picture=figure.picture,
+    details=details.details,
+    home=figure.home,
+    code=(Ascent.step, Penalised.step, Attack.arrive, algorithm.step),
+)

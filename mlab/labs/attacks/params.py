@@ -1,0 +1,224 @@
+from dataclasses import dataclass
+
+from mlab.core.params import Choice, Number, Numbers, Position, Switch, param
+from mlab.core.points import Images, Points
+from mlab.core.words import num
+
+METHODS = {
+    "fgsm": "FGSM",
+    "bim": "BIM",
+    "pgd": "PGD",
+    "cw": "Carlini–Wagner",
+    "lbfgs": "L-BFGS",
+    "saliency": "Saliency",
+    "query": "Query-only",
+}
+BOUNDED = ("fgsm", "bim", "pgd", "query")  # the others seek the least change
+PROJECTED = ("pgd", "query")
+
+
+def _single(p: "Params", data: Points) -> bool:
+    return p.mode == "single"
+
+
+def _images(p: "Params", data: Points) -> bool:
+    return isinstance(data, Images)
+
+
+def _strides(p: "Params", data: Points) -> bool:
+    walks = p.method not in ("fgsm", "lbfgs")
+    return (
+        _single(p, data) and walks and not (p.method == "saliency" and _images(p, data))
+    )
+
+
+_EPSILON = Number(
+    "Budget ε",
+    "The largest change allowed. Pixels run from 0 to 1.",
+    min=0,
+    max=1e6,
+    span=(0.01, 5),
+    log=True,
+    when=lambda p, data: _single(p, data) and p.method in BOUNDED,
+    hint=lambda p, data: (
+        f"{num(255 * p.epsilon)}/255" * (_images(p, data) and p.norm == "linf")
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Params:
+    mode: str = param(
+        "single",
+        Choice(
+            "Attack",
+            "One input, step by step, or many at each of several budgets.",
+            {"single": "One input", "curve": "A curve"},
+            reframes=True,
+        ),
+    )
+    method: str = param("pgd", Choice("Method", "How the attacker searches.", METHODS))
+    norm: str = param(
+        "linf",
+        Choice(
+            "Norm",
+            "L∞ limits each input's change; L2 limits the length of the whole change.",
+            {"linf": "L∞", "l2": "L2"},
+            when=lambda p, data: p.method in BOUNDED or p.mode == "curve",
+        ),
+    )
+    epsilon: float = param(0.15, _EPSILON)
+    epsilons: tuple[float, ...] = param(
+        (0.0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3),
+        Numbers(
+            "Budgets ε",
+            "The points of the curve.",
+            _EPSILON,
+            20,
+            when=lambda p, data: p.mode == "curve",
+            reframes=True,
+        ),
+    )
+    steps: int = param(
+        20,
+        Number(
+            "Steps",
+            "In each restart, or for each trade-off that Carlini–Wagner and L-BFGS try.",
+            min=1,
+            max=1_000,
+            span=(1, 100),
+            log=True,
+            whole=True,
+            when=lambda p, data: p.method != "fgsm",
+        ),
+    )
+    index: int = param(
+        0,
+        Number(
+            "Test image",
+            "Which of the bundled test images to attack.",
+            min=0,
+            max=999,
+            span=(0, 99),
+            whole=True,
+            when=lambda p, data: (
+                _single(p, data) and isinstance(data, Images) and data.drawing is None
+            ),
+        ),
+    )
+    count: int = param(
+        200,
+        Number(
+            "Inputs",
+            "How many to attack, from the first on.",
+            min=1,
+            max=1_000,
+            span=(10, 1_000),
+            log=True,
+            whole=True,
+            when=lambda p, data: p.mode == "curve",
+        ),
+    )
+    target: int | None = param(
+        None,
+        Number(
+            "Target class",
+            "The class that the attacker wants, counting from 0.",
+            min=0,
+            max=9,
+            span=(0, 9),
+            whole=True,
+            none="Any wrong class will do",
+            when=_single,
+            hint=lambda p, data: (
+                data.class_name(p.target)
+                if p.target in range(len(data.classes))
+                else ""
+            ),
+        ),
+    )
+    model: str = param(
+        "standard",
+        Choice(
+            "Model",
+            "The robust one was trained on attacked inputs.",
+            {"standard": "Standard", "robust": "Robust"},
+        ),
+    )
+    compare: bool = param(
+        False,
+        Switch("Beside the other model", "Run the same attack on both.", reframes=True),
+    )
+    classifier: str = param(
+        "network",
+        Choice(
+            "Shape",
+            "What is fitted to the points.",
+            {"network": "Network", "linear": "Linear"},
+            when=lambda p, data: not _images(p, data),
+        ),
+    )
+    step_size: float | None = param(
+        None,
+        Number(
+            "Step γ",
+            "Usually ε/steps for BIM, 2.5 ε/steps for PGD, and 0.2 for Carlini–Wagner.",
+            min=0,
+            max=1e6,
+            span=(0.002, 1),
+            log=True,
+            none="The usual step size",
+            advanced=True,
+            when=_strides,
+        ),
+    )
+    restarts: int = param(
+        1,
+        Number(
+            "Tries",
+            "Each try after the first starts at a random place in the ball.",
+            min=1,
+            max=100,
+            span=(1, 10),
+            whole=True,
+            advanced=True,
+            when=lambda p, data: p.method in PROJECTED,
+        ),
+    )
+    random_start: bool = param(
+        True,
+        Switch(
+            "Random start",
+            "Begin the first try at a random place in the ball too.",
+            advanced=True,
+            when=lambda p, data: p.method in PROJECTED,
+        ),
+    )
+    queries: int = param(
+        200,
+        Number(
+            "Queries a step",
+            "How many outputs the attacker may ask for, to guess one gradient.",
+            min=2,
+            max=2_000,
+            span=(2, 1_000),
+            log=True,
+            whole=True,
+            when=lambda p, data: p.method == "query",
+        ),
+    )
+    point: tuple[float, float] | None = param(
+        None,
+        Position(
+            "Input", "The place to attack. Its true class is the nearest point's."
+        ),
+    )
+
+    @property
+    def random(self) -> bool:
+        return self.method in PROJECTED
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        other = "robust" if self.model == "standard" else "standard"
+        return (self.model, other) if self.compare else (self.model,)

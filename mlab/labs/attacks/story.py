@@ -1,0 +1,114 @@
+"""The sentence under the picture."""
+
+import numpy as np
+
+from mlab.core.lab import Ending
+from mlab.core.points import Images, Points
+from mlab.core.words import count, num, percent
+from mlab.labs.attacks.algorithm import (
+    Now,
+    Siege,
+    State,
+    accuracies,
+    best,
+    budget,
+    distance,
+    finished,
+    log_chances,
+)
+from mlab.labs.attacks.params import METHODS, PROJECTED, Params
+
+NORMS = {"linf": "L∞", "l2": "L2"}
+
+
+def class_word(data: Points, index: int) -> str:
+    return (
+        str(data.classes[index]) if isinstance(data, Images) else data.class_name(index)
+    )
+
+
+def reading(data: Points, siege: Siege, x: np.ndarray) -> str:
+    chances = np.exp(log_chances(siege, x))
+    return f"{class_word(data, int(chances.argmax()))} ({percent(min(chances.max(), 0.999))})"
+
+
+def ending(s: State, data: Points, p: Params) -> Ending | None:
+    if not finished(s):
+        return None
+    if p.mode == "curve":
+        return Ending("converged", _curve_so_far(s, p), headline="Done.")
+    siege, truth = s.sieges[0], class_word(data, s.labels[0])
+    x, clean = best(siege), int(log_chances(siege, s.x[0]).argmax())
+    said = reading(data, siege, x)
+    if not siege.right[0] or clean == p.target:
+        why = (
+            "the target is the answer already"
+            if siege.right[0]
+            else f"the model was wrong about this {truth} already"
+        )
+        return Ending(
+            "converged", f"It reads {said}, but {why}.", headline="No contest."
+        )
+    norm = "l2" if siege.attack.minimal else p.norm
+    change = f"{num(distance(x - s.x[0], norm))} in {NORMS[norm]}"
+    if p.method == "saliency" and isinstance(data, Images):
+        change = count(int((x != s.x[0]).sum()), "pixel")
+    if siege.attack.fooled[0]:
+        return Ending(
+            "converged",
+            f"A change of {change} turns {truth} into {said}.",
+            headline="Fooled.",
+        )
+    stuck = " The gradient here is zero." * (not siege.attack.slope.any())
+    message = f"After a change of {change} it reads {said}.{stuck} A failed attack proves no safety."
+    return Ending("converged", message, headline="Not fooled.")
+
+
+def _curve_so_far(s: State, p: Params) -> str:
+    top = int(np.argmax(p.epsilons))
+    left = " and ".join(
+        f"the {siege.kind} model gets {percent(accuracies(siege, p)[top])}"
+        for siege in s.sieges
+    )
+    return (
+        f"At ε = {num(p.epsilons[top])}, {left} of {len(s.x):,} inputs right under "
+        f"{METHODS[p.method]}. A stronger attack could only lower that."
+    )
+
+
+def narrate(m: Now) -> str:
+    s, p, phase = m.state, m.params, m.phase
+    siege, attack = s.sieges[0], s.attack
+    if p.mode == "curve":
+        return f"Step {attack.done} of {budget(s)}. {_curve_so_far(s, p)}"
+    if phase is None or not phase.facts:
+        return f"The model reads {reading(m.data, siege, siege.trail[-1])}."
+    if phase.name == "gradient":
+        source = (
+            f"{p.queries:,} queries suggest"
+            if p.method == "query"
+            else "The gradient shows"
+        )
+        aim = (
+            "makes the target likelier"
+            if attack.plan.targeted
+            else "hurts the true class"
+        )
+        return f"{source} which change to the input {aim} fastest."
+    if phase.name == "step":
+        if attack.minimal:
+            return {"saliency": "Change only what helps most."}.get(
+                p.method, "Step to trade a smaller change against a wronger answer."
+            )
+        way = (
+            "each input, by the sign of its gradient"
+            if p.norm == "linf"
+            else "along the gradient"
+        )
+        return f"Move {num(float(attack.stride[0]))} {'in ' * (p.norm == 'linf')}{way}."
+    pulled = not np.array_equal(phase["moved"][0].cpu().numpy(), siege.trail[-1])
+    where = "the ball" if p.method in PROJECTED else "valid pixels"
+    back = f"Pulled back into {where}. " * (
+        pulled and (attack.plan.box or p.method in PROJECTED)
+    )
+    return f"Step {attack.done} of {budget(s)}. {back}It now reads {reading(m.data, siege, siege.trail[-1])}."

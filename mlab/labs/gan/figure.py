@@ -1,0 +1,233 @@
+"""Three pictures: two densities on a line, samples in the plane, and images."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter
+from scipy.special import ndtri
+
+from mlab.core.figure import (
+    Area,
+    Curves,
+    Dots,
+    Handle,
+    Heat,
+    Layer,
+    Level,
+    Note,
+    Picture,
+    Plot,
+    Segments,
+)
+from mlab.core.lab import LastPhase
+from mlab.core.points import Images, Points
+from mlab.core.view import Home, View
+from mlab.core.words import num
+from mlab.data.images import SIDE
+from mlab.labs.gan import exact
+from mlab.labs.gan.algorithm import Now, field, of
+from mlab.labs.gan.exact import Densities
+from mlab.labs.gan.losses import GAMES
+from mlab.labs.gan.measures import PUSHED
+from mlab.labs.gan.networks import Networks
+from mlab.labs.gan.params import Params
+from mlab.ml.geometry import contours
+
+REAL, FAKE = "class0", "class1"
+_MOST_DOTS = 700
+_WALK = 2.5  # the walk's plane reaches this many standard deviations
+
+
+def home(data: Points, p: Params) -> Home:
+    if isinstance(data, Images):
+        return Home(np.array([(0.08, -0.05), (2.85, 1.08)]), np.ones(2))
+    if data.inputs == 2 or not len(data):
+        margin = 0.08 * np.ptp(data.x, axis=0) if len(data) else 0
+        return Home(
+            np.concatenate([data.plane - margin, data.plane + margin]), np.ones(2)
+        )
+    places = np.append(data.x, exact.first_mean(data, p))
+    return Home(
+        np.array([(places.min() - 3 * p.width, 0), (places.max() + 3 * p.width, 1)]),
+        None,
+    )
+
+
+def picture(m: Now, view: View) -> Picture:
+    players, now = m.state.players, of(m)
+    readout = [(num(now.jsd, 2), "JSD")]
+    if isinstance(players, Densities):
+        return _line(m, players, tuple(readout))
+    if players.target.images:
+        return _images(m, players)
+    if now.coverage is not None and len(now.coverage) > 1:
+        readout.append((f"{now.covered} of {len(now.coverage)}", "modes"))
+    coarse = view.at_most(4_000 if view.width * view.height < 300_000 else 20_000)
+    values = field(m, coarse)
+    span, name = (0.0, 1.0), "D"
+    if GAMES[m.params.loss].belief is None:
+        span, name = (values.min(), values.max()), "Critic"
+    label = f"{name} from {num(values.min(), 2)} to {num(values.max(), 2)}"
+    real = m.data.x[:: 1 + len(m.data) // _MOST_DOTS]
+    size = 0.5 if len(m.data) > 200 else 0.9
+    fake = now.samples[:_MOST_DOTS]
+    layers = (
+        Heat.of(values, span, coarse, "belief", label=label),
+        *_grid(m, players),
+        Dots(real, np.zeros(len(real), int), size=size, label="Real"),
+        Dots(fake, np.ones(len(fake), int), size=0.5, label="Fake"),
+        *_arrows(m, players, view),
+    )
+    return Picture(layers, m.data.plane, tuple(readout), beside=_best_d(m, view))
+
+
+def _grid(m: Now, players: Networks) -> list[Layer]:
+    """Lines of equal probability in the first two noise inputs."""
+    if not m.params.grid:
+        return []
+    shares = np.stack(
+        np.meshgrid(np.linspace(0.02, 0.98, 40), np.linspace(0.02, 0.98, 11)), axis=-1
+    )
+    shares = np.concatenate([shares, shares[..., ::-1]])
+    z = ndtri(shares) if m.params.noise == "gaussian" else (shares - 0.5) * 12**0.5
+    inputs = players.G.sizes[0]
+    z = np.pad(z.reshape(-1, 2), ((0, 0), (0, inputs)))[:, :inputs].astype(np.float32)
+    lines = players.samples(players.tensor(z)).reshape(shares.shape)
+    return [Curves(tuple(lines), colour="primal", opacity=0.5, label="Noise grid")]
+
+
+def _arrows(m: Now, players: Networks, view: View) -> list[Layer]:
+    """On one fixed scale, capped, so that a vanishing gradient looks it."""
+    if not m.params.gradients:
+        return []
+    pushes = players.pushes(players.fixed_noise[: PUSHED // 2]).astype(float)
+    sizes = np.linalg.norm(pushes, axis=1, keepdims=True)
+    tails = of(m).samples[: len(pushes)]
+    reach = 0.35 * pushes / (0.5 + sizes) * players.target.scaling.scale
+    return [
+        Segments(
+            np.stack([tails, tails + reach], axis=1), True, opacity=0.7, label="Push"
+        )
+    ]
+
+
+def _best_d(m: Now, view: View) -> Plot:
+    """From smoothed counts. Where both densities vanish it is undefined, and blank."""
+    grid = view.at_most(5_000)
+    half = grid.span / (grid.width - 1, grid.height - 1) / 2
+    edges = (grid.corners + [-half, half]).T[::-1]
+
+    def density(places: np.ndarray) -> np.ndarray:
+        counts = np.histogramdd(places[:, ::-1], (grid.height, grid.width), edges)[0]
+        return gaussian_filter(counts / len(places), 1.5, mode="constant")
+
+    real, fake = density(m.data.x), density(of(m).samples)
+    total = real + fake
+    best = np.where(total > 2e-5, real / np.maximum(total, 2e-5), np.nan)
+    outline = Curves(contours(total, grid, (2e-5,))[0], colour="faint")
+    layers = Heat.of(best, (0, 1), grid, "belief"), outline
+    return Plot(
+        "The best D",
+        "D* = real / (real + fake)",
+        layers,
+        view.xlim,
+        view.ylim,
+        {},
+        {},
+        True,
+    )
+
+
+def _line(m: Now, players: Densities, readout: tuple[tuple[str, str], ...]) -> Picture:
+    xs, real, fake = players.xs, players.real, players.fake
+    tall = 0.62 / real.max()  # the densities share the axis of D, on one scale
+
+    def hill(density: np.ndarray, colour: str, label: str) -> Layer:
+        outline = np.column_stack([[xs[0], *xs, xs[-1]], [0, *(tall * density), 0]])
+        return Area(outline, 0.2, colour=colour, width=1.6, label=label)
+
+    layers = [hill(real, REAL, "Real density"), hill(fake, FAKE, "Fake density")]
+    squash = GAMES[m.params.loss].belief
+    if squash:
+        total = real + fake
+        best = np.where(total > 1e-6, real / np.maximum(total, 1e-6), np.nan)
+        layers += [
+            Level(0.5, colour="faint"),
+            Curves(
+                (np.column_stack([xs, best]),),
+                colour="good",
+                width=5,
+                opacity=0.4,
+                label="D*",
+            ),
+            Curves((np.column_stack([xs, players.of(squash)]),), width=2, label="D"),
+        ]
+    else:
+        scaled = 0.5 + players.a / (xs[-1] - xs[0])
+        layers.append(
+            Curves((np.column_stack([xs, scaled]),), width=2, label="Critic, rescaled")
+        )
+    dots = Dots(m.data.plane, np.zeros(len(m.data), int))
+    return Picture(
+        (*layers, dots), m.data.plane, readout, names=("x", "D" if squash else "")
+    )
+
+
+def _sheet(images: np.ndarray) -> np.ndarray:
+    side = round(len(images) ** 0.5)
+    return (
+        images.reshape(side, side, SIDE, SIDE).swapaxes(1, 2).reshape(side * SIDE, -1)
+    )
+
+
+def _images(m: Now, players: Networks) -> Picture:
+    """Samples, a plane through noise space, and the image at one place in it."""
+    left = 1.1
+    place = np.clip(np.subtract(m.params.walk or (left + 0.35, 0.6), (left, 0)), 0, 1)
+    marks = (np.arange(7) + 0.5) / 7
+    spots = np.vstack(
+        [View((marks[0], marks[-1]), (marks[-1], marks[0]), 7, 7).places, place]
+    )
+    a, b, c = players.fixed_noise[-3:]
+    weights = players.tensor((_WALK * (spots - 0.5)).astype(np.float32))
+    z = weights[:, :1] * a + weights[:, 1:] * b + 0.7 * c
+    walked = players.samples(z / (weights.square().sum(1, keepdim=True) + 0.49).sqrt())
+    layers = (
+        Heat.tile(_sheet(of(m).samples[:49]), (0, 1), (0, 0), "ink"),
+        Heat.tile(_sheet(walked[:-1]), (0, 1), (left, 0), "ink"),
+        Heat.tile(walked[-1].reshape(SIDE, SIDE), (0, 1), (2.2, 0.15), "ink", 0.7),
+        Note((0.5, 1), "Samples, from fixed noise", "muted", 11),
+        Note((left + 0.5, 1), "A plane through noise space", "muted", 11),
+        Note((2.55, 0.85), "At the handle", "muted", 11),
+        Handle(place + (left, 0), "walk", colour="accent"),
+    )
+    return Picture(layers, None, axes=False)
+
+
+def narrate(m: Now) -> str:
+    p, phase = m.params, m.phase
+    if phase is None:
+        return "G turns noise into samples, and D tries to tell them from the data."
+    known = isinstance(m.state.players, Densities)
+    if not isinstance(phase, LastPhase):
+        batch = (
+            f"Draw {p.batch_size:,} real samples, and have G make as many from noise."
+        )
+        return {
+            "sample": "Take the two densities as they stand." if known else batch,
+            "judge": "D scores both.",
+            "update D": "D steps the wrong way."
+            if p.wrong_way
+            else "D steps to tell them apart better.",
+            "fool": "D scores G's samples. The gradient will flow back through D to G.",
+        }[phase.name]
+    now = of(m)
+    facts = [f"The JSD is {num(now.jsd, 2)}"]
+    if now.coverage is not None and len(now.coverage) > 1:
+        facts.append(
+            f"{now.covered} of {len(now.coverage)} modes have at least half their share"
+        )
+    facts.append(f"the mean push on a sample is {num(now.push, 2)}")
+    frozen = {"d": "G is frozen. ", "g": "D is frozen. "}.get(p.train, "")
+    frozen = frozen or "G waits while D has its head start. " * (
+        phase.name == "update D"
+    )
+    return f"{frozen}{', '.join(facts[:-1])}, and {facts[-1]}."

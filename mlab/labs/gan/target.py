@@ -1,0 +1,101 @@
+"""The data as the networks see it, and the bins on which samples are compared with it."""
+
+from functools import cached_property, lru_cache
+
+import numpy as np
+import torch
+from scipy import ndimage
+
+from mlab.core.frozen import Frozen
+from mlab.core.points import Images, Points, Scaling
+from mlab.data.images import pixels, set_of
+
+BINS = 16  # along each axis, for the JSD
+_FINE = 48  # the same, for finding modes
+_LEAST_MODE = 0.02  # of the data
+
+
+class Target(Frozen):
+    def __init__(self, data: Points, device: torch.device) -> None:
+        self.data, self.images = data, isinstance(data, Images)
+        if self.images:
+            self.x = pixels(set_of(data), "train")[0].reshape(-1, 784)
+            self.scaling = Scaling(*np.full((2, 1), 0.5, np.float32))
+        else:
+            # A fixed first and last layer, so that any units train equally well.
+            self.x, self.scaling = data.x, _roughly_standard(data)
+        self._tensor = torch.tensor(
+            self.scaling.forward(self.x), dtype=torch.float32
+        ).to(device)
+
+    def batch(self, rng: np.random.Generator, n: int) -> torch.Tensor:
+        rows = torch.from_numpy(rng.integers(len(self.x), size=n))
+        return self._tensor.index_select(0, rows.to(self._tensor.device))
+
+    @cached_property
+    def _components(self) -> np.ndarray:
+        centred = self.x[:1_000] - self.x.mean(axis=0)
+        start = np.random.default_rng(0).normal(size=(784, 2))
+        for _ in range(30):  # subspace iteration: far quicker than a whole SVD
+            start = np.linalg.qr(centred.T @ (centred @ start.astype(np.float32)))[0]
+        return start
+
+    def flat(self, x: np.ndarray) -> np.ndarray:
+        """Places in the plane. Images go to their first two principal components."""
+        return x @ self._components if self.images else x
+
+    @cached_property
+    def box(self) -> np.ndarray:
+        """(2, 2): the data's bounds in the plane, with a margin."""
+        places = self.flat(self.x)
+        low, high = places.min(axis=0), places.max(axis=0)
+        pad = 0.12 * np.maximum(high - low, self.scaling.scale)
+        return np.array([low - pad, high + pad])
+
+    def cells(self, places: np.ndarray, bins: int) -> np.ndarray:
+        """Each place's bin, row by row. One more bin holds all that lies outside."""
+        low, high = self.box
+        at = np.floor((places - low) / (high - low) * bins)
+        inside = ((at >= 0) & (at < bins)).all(axis=1)
+        return np.where(inside, at @ (1, bins), bins * bins).astype(int)
+
+    def histogram(self, places: np.ndarray, bins: int = BINS) -> np.ndarray:
+        return np.bincount(self.cells(places, bins), minlength=bins * bins + 1) / len(
+            places
+        )
+
+    @cached_property
+    def density(self) -> np.ndarray:
+        return self.histogram(self.flat(self.x))
+
+    @cached_property
+    def _modes(self) -> tuple[np.ndarray, np.ndarray]:
+        """The island of data that each fine bin belongs to, or 0, and their shares."""
+        mass = self.histogram(self.x, _FINE)
+        cells = mass[:-1].reshape(_FINE, _FINE)
+        dense = cells >= 0.2 * np.average(cells, weights=cells)
+        islands = np.append(
+            ndimage.label(ndimage.binary_dilation(dense, np.ones((3, 3))))[0], 0
+        )
+        return islands, np.bincount(islands, mass)
+
+    def coverage(self, samples: np.ndarray) -> np.ndarray:
+        """Per mode: its share of the samples, over its share of the data."""
+        islands, shares = self._modes
+        got = np.bincount(islands, self.histogram(samples, _FINE))
+        return (got / np.maximum(shares, 1e-9))[1:][shares[1:] >= _LEAST_MODE]
+
+
+def _roughly_standard(data: Points) -> Scaling:
+    """Equal on both axes unless their spreads differ widely, as the canvas is."""
+    scaling = data.scaling(True)
+    spread = scaling.scale
+    shared = np.full(2, np.sqrt(np.mean(spread**2)))
+    floor = 1e-9 * np.abs(scaling.shift)
+    return Scaling(
+        scaling.shift,
+        np.maximum(shared if spread.max() < 5 * spread.min() else spread, floor),
+    )
+
+
+target_of = lru_cache(4)(Target)

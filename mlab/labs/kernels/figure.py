@@ -1,0 +1,95 @@
+"""The kernel lab's canvas, and the sentence under it."""
+
+import numpy as np
+
+from mlab.core.figure import Dots, Handle, Heat, Layer, Note, Picture, Rings, Scores
+from mlab.core.view import View
+from mlab.core.words import num, percent
+from mlab.labs.kernels import algorithm, lift
+from mlab.labs.kernels.algorithm import Now, probe, sum_on_grid
+from mlab.ml.geometry import contours
+from mlab.ml.svm.drawing import LEVELS, score_graph, street
+
+_SAMPLES = 40_000  # of a field that has no shortcut
+_MOST_NUMBERED = 12
+
+
+def picture(m: Now, view: View) -> Picture:
+    s, data, p = m.state, m.data, m.params
+    view = view if p.kernel == "gaussian" else view.at_most(_SAMPLES)
+    places, others = data.plane[s.rows], np.delete(np.arange(len(data)), s.rows)
+    handle = Handle(np.append(probe(data, p), 0)[:2], "probe", "probe")
+    if p.show == "similarity" or s.machine is None:
+        under: list[Layer] = [_similarity(m, view)]
+        over = [*_witness(m, places), handle]
+    else:
+        under, over = _decision(m, view), _added(m, places) + [handle] * bool(p.outside)
+    dots = Dots(data.plane[others], data.y[others], 0.2), Dots(places, data.y[s.rows])
+    readout: tuple[tuple[str, str], ...] = ()
+    if s.machine:
+        bumps = f"{s.added:,} of {len(s.order):,}"
+        readout = (percent(m.results["accuracy"]), "correct"), (bumps, "bumps")
+    return Picture((*under, *dots, *over), data.plane, readout, beside=lift.solid(m))
+
+
+def _similarity(m: Now, view: View) -> Heat:
+    centre = m.state.scaling.forward(probe(m.data, m.params))
+    values = sum_on_grid(m, centre[None], np.ones(1), 0, view)
+    values[~(np.abs(values) < 1e100)] = np.nan
+    low, high = np.nanmin(np.append(values, 0)), np.nanmax(np.append(values, 0))
+    reach = 1.8 * max(-low, high)  # short of full colour, so that points stand out
+    label = f"k(probe, x) from {num(low, 2)} to {num(high, 2)}"
+    return Heat.of(values, (-reach, reach), view, "signed", label=label)
+
+
+def _decision(m: Now, view: View) -> list[Layer]:
+    s, phase = m.state, m.phase
+    scores = algorithm.field(m, view)
+    scores[~np.isfinite(scores)] = 0
+    ground: Layer = Scores.of(scores, view, s.classes)
+    if phase and phase.name == "bump":
+        alone = sum_on_grid(
+            m, s.gram.x[[phase["point"]]], np.array([phase["beta"]]), 0, view
+        )
+        ground = Scores.of(np.nan_to_num(alone), view, s.classes)
+    if m.data.inputs == 1:
+        return [ground, *score_graph(scores, view, s.classes)]
+    return [ground, *street(contours(scores, view, LEVELS), s.classes)]
+
+
+def _added(m: Now, places: np.ndarray) -> list[Layer]:
+    marks: list[Layer] = [
+        Rings(places[m.state.beta != 0], 18, width=1.3, label="Has a bump")
+    ]
+    if m.phase and m.status == "running":
+        place = places[[m.phase["point"]]]
+        marks.append(
+            Rings(place, 31, colour="primal", width=2, fill=0.14, label="This bump")
+        )
+    return marks
+
+
+def _witness(m: Now, places: np.ndarray) -> list[Layer]:
+    if not m.state.gram.symmetric or (a := m.state.gram.witness) is None:
+        return []
+    size, layers = 13 + 20 * np.abs(a), []
+    for rows, colour, label in ((a > 0.1, "good", "a > 0"), (a < -0.1, "bad", "a < 0")):
+        layers.append(
+            Rings(places[rows], size[rows], 0.15, colour=colour, width=1.8, label=label)
+        )
+    numbered = zip(places, a, size, strict=True) if len(a) <= _MOST_NUMBERED else ()
+    return [
+        *layers,
+        *(Note(at, f"a = {num(v, 2)}", rise=d / 2 + 11) for at, v, d in numbered),
+    ]
+
+
+def narrate(m: Now) -> str:
+    s, phase = m.state, m.phase
+    if phase is None:
+        return f"Before any bump, the score is b = {num(s.b)} everywhere."
+    beta = num(phase["beta"])
+    if phase.name == "bump":
+        return f"The colours show one term alone: {beta} times the similarity to the marked point."
+    right = int((s.y * s.scores > 0).sum())
+    return f"Added a bump of weight {beta}. Now {right:,} of {len(s.y):,} points are on their own side."

@@ -1,0 +1,1 @@
+"""Adversarial attacks, on a batch of inputs of any shape."""

@@ -1,0 +1,128 @@
+"""What every attack shares: asking the model, and keeping the best attempt."""
+
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from mlab.core.lab import LastPhase, Phase
+
+Model = Callable[[Tensor], Tensor]  # (n, d) → logits
+Rows = Tensor | slice
+Step = Generator[Phase, None, dict[str, Tensor]]  # returns what the last phase shows
+
+
+@dataclass(frozen=True)
+class Plan:
+    steps: int  # in each round
+    rounds: int = 1
+    norm: str = "linf"  # or l2
+    box: bool = True  # inputs must stay in [0, 1]
+    targeted: bool = False
+    random_start: bool = False
+    queries: int = 0  # a step; for the attack that has no gradient
+    side: int = 0  # of the image, if the inputs are images
+
+
+def length(delta: Tensor, norm: str) -> Tensor:
+    return delta.abs().amax(dim=1) if norm == "linf" else delta.norm(dim=1)
+
+
+class Attack:
+    """One attempt for each row of x0. `aim` is the true label, or the target."""
+
+    minimal = False  # it seeks the least change, and not the most loss within ε
+
+    def __init__(
+        self,
+        x0: Tensor,
+        aim: Tensor,
+        epsilon: Tensor,
+        stride: Tensor,
+        plan: Plan,
+        rng: np.random.Generator,
+    ) -> None:
+        self.x0, self.aim, self.plan, self.rng = x0, aim, plan, rng
+        self.epsilon, self.stride = epsilon, stride  # each (n, 1)
+        self.x, self.best = x0.clone(), x0.clone()
+        self.slope = torch.zeros_like(x0)  # of the gain, at x
+        self.gain = x0.new_zeros(len(x0))  # what the attacker wants to raise
+        self.best_merit = torch.full_like(self.gain, -torch.inf)
+        self.fools = torch.zeros_like(aim, dtype=torch.bool)  # at x
+        self.fooled = self.fools.clone()  # at `best`
+        self.done = 0  # steps, over all rounds
+        self.trail = [x0[0].cpu().numpy().copy()]  # where `walk` has taken row 0
+
+    def step(self, model: Model, rows: Rows) -> Step:
+        """Move these rows once. The caller then adds 1 to `done`."""
+        raise NotImplementedError
+
+    def walk(self, model: Model) -> Iterator[Phase]:
+        """One whole step of every row."""
+        facts = {} if self.satisfied else (yield from self.step(model, slice(None)))
+        self.done += 1
+        self.trail.append(self.x[0].cpu().numpy().copy())
+        yield LastPhase("project", **facts)
+
+    @property
+    def satisfied(self) -> bool:
+        """Whether further steps would only do harm."""
+        return False
+
+    @property
+    def round_begins(self) -> bool:
+        return self.done % self.plan.steps == 0
+
+    def gain_of(self, logits: Tensor, aim: Tensor) -> Tensor:
+        """The true label's loss, or minus the target's."""
+        loss = cross_entropy(logits, aim, reduction="none")
+        return -loss if self.plan.targeted else loss
+
+    def margin(self, logits: Tensor, aim: Tensor) -> Tensor:
+        """In logits, how far past success the attack is."""
+        own = logits.gather(1, aim[:, None])[:, 0]
+        rival = logits.scatter(1, aim[:, None], -torch.inf).amax(dim=1)
+        return own - rival if self.plan.targeted else rival - own
+
+    def ask(self, model: Model, x: Tensor, rows: Rows) -> tuple[Tensor, Tensor, Tensor]:
+        """At x: the logits, the gain and its gradient."""
+        with torch.enable_grad():
+            x = x.detach().requires_grad_()
+            logits = model(x)
+            gain = self.gain_of(logits, self.aim[rows])
+            (slope,) = torch.autograd.grad(gain.sum(), x)
+        return logits.detach(), gain.detach(), slope
+
+    def arrive(self, model: Model, x: Tensor, rows: Rows, counts: bool = True) -> None:
+        """Stand at x. If it `counts`, keep it where it is the best so far:
+        a later step can be weaker than an earlier one."""
+        logits, gain, self.slope[rows] = self.ask(model, x, rows)
+        fools = (logits.argmax(dim=1) == self.aim[rows]) == self.plan.targeted
+        self.x[rows], self.gain[rows], self.fools[rows] = x, gain, fools
+        if counts:
+            merit, fooled = gain, self.fooled[rows]
+            if self.minimal:
+                merit = torch.where(fools, -length(x - self.x0[rows], "l2"), gain)
+            better = (fools & ~fooled) | (fools == fooled) & (
+                merit > self.best_merit[rows]
+            )
+            self.best[rows] = torch.where(better[:, None], x, self.best[rows])
+            self.best_merit[rows] = torch.where(better, merit, self.best_merit[rows])
+            self.fooled[rows] = fooled | fools
+
+    def valid(self, x: Tensor) -> Tensor:
+        return x.clamp(0, 1) if self.plan.box else x
+
+    def drawn(self, numbers: np.ndarray) -> Tensor:
+        """Random numbers come from the run's own generator, on any device."""
+        return torch.from_numpy(numbers).to(self.x0)
+
+    def move_to(self, device: torch.device) -> None:
+        def moved(value: Any) -> Any:
+            return value.to(device) if isinstance(value, Tensor) else value
+
+        vars(self).update({name: moved(value) for name, value in vars(self).items()})
