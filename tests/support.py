@@ -1,6 +1,7 @@
 """Helpers for tests that need no window."""
 
 import dataclasses
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -60,3 +61,22 @@ def noisy(seed, n=60, classes=2, spread=1.0):
     rng = np.random.default_rng(seed)
     y = np.arange(n) % classes
     return rng.normal(size=(classes, 2))[y] * 1.5 + spread * rng.normal(size=(n, 2)), y
+
+
+STATUSES = {"running", "converged", "stopped", "diverged", "infeasible", "needs-data"}
+
+
+def assert_sound(run):
+    """A named status, a sentence, no violated check, no NaN, and a picture."""
+    assert run.status in STATUSES
+    assert re.search(r"\w", run.message)
+    assert not re.search(r"\bnan\b", run.message)
+    assert not violated(run)
+    for name, value in run.results.items():
+        if isinstance(value, float | np.ndarray):
+            assert not np.isnan(value).any(), name
+    frame = look(run)
+    assert frame.picture.layers
+    for plot in frame.details.plots:
+        for low, high in (plot.xlim, plot.ylim):
+            assert -np.inf < low < high < np.inf, plot.title

@@ -113,12 +113,14 @@ class Engine:
 
     @property
     def message(self) -> str:
-        ending = self._timeline.now.ending
-        if ending and ending.message:
-            return ending.message
-        story = self.contract.narrate(self._moment())
+        return self._look(self._message)
+
+    def _message(self, m: Moment[Any, Any]) -> str:
         now = self._timeline.now
-        if not ending and now.iteration - now.edited_at == self.budget:
+        if now.ending and now.ending.message:
+            return now.ending.message
+        story = self.contract.narrate(m)
+        if not now.ending and now.iteration - now.edited_at == self.budget:
             return f"The budget of {count(self.budget, 'step')} is spent. {story}"
         return story
 
@@ -288,7 +290,7 @@ class Engine:
             mid_iteration=self._timeline.mid_iteration,
             status=self.status,
             ended=self.ended,
-            message="" if bare else self.message,
+            message="" if bare else self._message(m),
             headline=now.ending.headline if now.ending else "",
             offers=now.ending.offers if now.ending else (),
             line=now.line,

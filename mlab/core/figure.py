@@ -277,3 +277,8 @@ class Details(Frozen):
     # Shown on hovering: a caption for each point, and named numbers (NaN to omit).
     captions: np.ndarray | None = None
     numbers: tuple[tuple[str, np.ndarray], ...] = ()
+
+
+def frame_of_tile(corner: Place, colour: str = "line", width: float = 1) -> Area:
+    square = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) + corner
+    return Area(square, 0, colour=colour, width=width)

@@ -97,7 +97,7 @@ class Lab(Generic[S, P]):
     move: Callable[[S, Device], S] | None = None  # if the state holds tensors
     budget: Callable[[S], int] = lambda state: 1_000
     measure: Callable[[S], tuple[float, ...]] = lambda state: ()
-    measure_every: int = 1
+    measure_every: Callable[[Points], int] = lambda data: 1
     epoch: Callable[[S], int] | None = None
     # Buttons that each take one step with these parameters, by their labels.
     solos: Mapping[str, Mapping[str, Any]] = dataclasses.field(default_factory=dict)

@@ -31,7 +31,9 @@ class Timeline:
     def __init__(self, lab: Lab[Any, Any], problem: Problem) -> None:
         self.lab = lab
         self.now = Position(
-            problem, *self._fit(problem, None), trace=Trace(lab.measure_every)
+            problem,
+            *self._fit(problem, None),
+            trace=Trace(lab.measure_every(problem.data)),
         )
         self._sample()
         self.history = History(self.now)

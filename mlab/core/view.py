@@ -60,9 +60,11 @@ class Home(Frozen):
     points: np.ndarray  # (n, 2)
     # The x and y lengths that the model treats as equal; None if they are unrelated.
     unit: np.ndarray | None
+    tools: bool = True  # the tool bar lies over the canvas
 
     def view(self, width: int, height: int, top: int = 0) -> View:
         """Fit width × height pixels, keeping the `top` rows clear for the tools."""
+        top *= self.tools
         points = self.points if len(self.points) else np.array([[-2, -2], [2, 2]])
         low, high = points.min(axis=0), points.max(axis=0)
         centre, span = (low + high) / 2, high - low

@@ -95,7 +95,11 @@ class Dense:
 
     def to(self, device: torch.device) -> "Dense":
         """A copy."""
-        tensors = {k: v.to(device) for k, v in vars(self.memory).items() if isinstance(v, Tensor)}
+        tensors = {
+            k: v.to(device)
+            for k, v in vars(self.memory).items()
+            if isinstance(v, Tensor)
+        }
         memory = replace(self.memory, **tensors)  # type: ignore[arg-type]
         return Dense(self.sizes, self.flat.to(device, copy=True), memory)
 
@@ -118,7 +122,9 @@ class Dense:
         """A copy on the CPU."""
         parts: list[nn.Module] = []
         for W, b in self.layers:
-            linear = nn.Linear(len(W), len(b), device="meta")  # which draws no random numbers
+            linear = nn.Linear(
+                len(W), len(b), device="meta"
+            )  # which draws no random numbers
             linear.weight = nn.Parameter(W.T.to("cpu", copy=True).contiguous())
             linear.bias = nn.Parameter(b.to("cpu", copy=True))
             parts += [linear, nn.LeakyReLU(LEAK)]

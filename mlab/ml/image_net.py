@@ -1,5 +1,6 @@
 """The small image classifier that ships trained. packaging/train_models.py makes it."""
 
+from contextlib import AbstractContextManager
 from importlib.resources import files
 
 import numpy as np
@@ -8,6 +9,13 @@ from torch import nn
 
 # The L∞ budget that each robust model was trained against.
 TRAINING_EPSILON = {"mnist": 0.2, "fashion-mnist": 0.1}
+
+
+def repeatable() -> AbstractContextManager[None]:
+    """cuDNN's defaults vary from run to run and round to 10 bits, which breaks rewind."""
+    return torch.backends.cudnn.flags(
+        enabled=True, deterministic=True, allow_tf32=False
+    )
 
 
 def architecture(batch_norm: bool = False) -> nn.Sequential:

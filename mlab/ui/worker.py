@@ -185,8 +185,8 @@ class Worker:
         return min(self._player.rest, sharpen)
 
     def _work(self) -> None:
-        # Stepping gets at least as long as drawing, yet Pause stays prompt.
-        self._stale |= self._player.work(min(max(_SLICE, self._frame_cost), 0.06))
+        # Stepping gets twice as long as drawing, yet Pause stays prompt.
+        self._stale |= self._player.work(min(max(_SLICE, 2 * self._frame_cost), 0.06))
 
     def _do(self, key: int, chore: Callable[[], Any]) -> None:
         self._post(Done(key, chore()))

@@ -9,7 +9,7 @@ from mlab.core.words import num
 from mlab.labs.attacks.algorithm import Now, best
 from mlab.labs.attacks.params import BOUNDED
 
-HOLDER = Theorem("Hölder: g·δ ≤ ‖δ‖ ‖g‖*, and the step attains it")
+HOLDER = Theorem("The step attains Hölder's bound")
 BUDGET = Theorem("The change stays within its limit")
 EXACT = Theorem("A line is crossed just when ε ≥ y·f/‖w‖*")
 REAL = Theorem("Each counted success fools the model")
@@ -47,7 +47,7 @@ def _holder(m: Now) -> Check:
     dual = "‖g‖₁" if p.norm == "linf" else "‖g‖₂"
     return HOLDER.test(
         abs(gain - most) <= allowed,
-        f"g·δ = {num(gain, 4)}, and the step times {dual} is {num(most, 4)}",
+        f"g·δ = {num(gain, 4)}, γ {dual} = {num(most, 4)}",
     )
 
 

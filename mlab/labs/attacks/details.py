@@ -130,7 +130,14 @@ def _balls(m: Now) -> Plot:
     if g.any():
         layers.append(Arrow((0, 0), 0.6 * g / np.abs(g).max(), width=1.4, label="g"))
     return Plot(
-        "Best moves", "", tuple(layers), (-1.05, 1.05), (-1.05, 1.05), {}, {}, True
+        "Best moves",
+        "in two pixels" * (len(slope) > 2),
+        tuple(layers),
+        (-1.05, 1.05),
+        (-1.05, 1.05),
+        {},
+        {},
+        True,
     )
 
 

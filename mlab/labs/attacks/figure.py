@@ -22,6 +22,7 @@ from mlab.core.figure import (
     Rings,
     Scores,
     Segments,
+    frame_of_tile,
 )
 from mlab.core.points import Images, Points
 from mlab.core.view import Home, View
@@ -42,15 +43,18 @@ from mlab.labs.attacks.victims import Victim
 from mlab.ml.geometry import ball, contours
 
 COLOURS = {"standard": "primal", "robust": "dual"}
-_ACROSS, _DOWN = 1.3, 1.3  # from one image to the next
+_PITCH = 1.2  # from one image to the next
 
 
 def home(data: Points, p: Params) -> Home:
     if p.mode == "curve":
-        return Home(np.array([(0, 0), (max(p.epsilons) or 1, 100)]), None)
+        top = max(p.epsilons) or 1
+        return Home(np.array([(-0.02 * top, -5), (top, 104)]), None, tools=False)
     if isinstance(data, Images):
-        low = -0.15 - _DOWN * p.compare
-        return Home(np.array([(0.1, low), (2 * _ACROSS + 0.9, 1.1)]), np.ones(2))
+        right = 1 + 2 * _PITCH * len(p.models)
+        return Home(
+            np.array([(0.1, -0.1), (right - 0.1, 1.1)]), np.ones(2), tools=False
+        )
     return Home(data.plane, np.ones(2))
 
 
@@ -58,12 +62,10 @@ def picture(m: Now, view: View) -> Picture:
     if m.params.mode == "curve":
         return _curves(m)
     if isinstance(m.data, Images):
-        rows = [
-            x
-            for row, siege in enumerate(m.state.sieges)
-            for x in _images(m, siege, row)
-        ]
-        return Picture(tuple(rows), None, axes=False)
+        attacks = (
+            x for n, siege in enumerate(m.state.sieges) for x in _attacked(m, siege, n)
+        )
+        return Picture((*_original(m), *attacks), None, axes=False)
     first, *other = (_plane(m, siege, view) for siege in m.state.sieges)
     beside = None
     if other:
@@ -85,67 +87,59 @@ def shown(m: Now, siege: Siege) -> np.ndarray:
     return siege.trail[-1]
 
 
-def _images(m: Now, siege: Siege, row: int) -> list[Layer]:
-    x0, x, y = m.state.x[0], shown(m, siege), -_DOWN * row
-    middle, title = x - x0, "Change"
-    caption = (
-        f"L∞ {num(distance(middle, 'linf'), 2)},  L2 {num(distance(middle, 'l2'), 2)}"
-    )
-    if not row and m.phase and m.phase.name == "gradient":
-        middle, title, caption = (
-            m.phase["slope"][0].cpu().numpy(),
-            "Gradient",
-            "of the loss, by pixel",
-        )
-    reach = float(np.abs(middle).max())
-    said, fooled = (
-        reading(m.data, siege, x),
-        log_chances(siege, x).argmax() != m.state.labels[0],
-    )
-    tiles = [
-        (
-            x0,
-            (0, 1),
-            "ink",
-            f"Original, {siege.kind} model",
-            f"reads {reading(m.data, siege, x0)}",
-            "ink",
-        ),
-        (
-            middle,
-            (-reach - (not reach), reach + (not reach)),
-            "signed",
-            title,
-            caption,
-            "muted",
-        ),
-        (x, (0, 1), "ink", "Result", f"reads {said}", "bad" if fooled else "good"),
+def _framed(tile: Heat, column: int, above: str, below: Note) -> list[Layer]:
+    left = column * _PITCH
+    return [
+        tile,
+        frame_of_tile((left, 0)),
+        Note((left + 0.5, 1), above, "muted", rise=11),
+        replace(below, place=(left + 0.5, 0), rise=-13),
     ]
-    layers: list[Layer] = []
-    for column, (values, span, scale, heading, below, colour) in enumerate(tiles):
-        left = column * _ACROSS
-        tile = Heat.tile(values.reshape(SIDE, SIDE), span, (left, y), scale)  # type: ignore[arg-type]
-        if column == 1 and not row:
-            tile = replace(
-                tile,
-                label=f"{title} from {num(middle.min(), 2)} to {num(middle.max(), 2)}",
-            )
-        layers += [
-            tile,
-            Area(
-                np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) + (left, y), 0, colour="line"
-            ),
-            Note((left + 0.5, y + 1), heading, "muted", rise=11),
-            Note((left + 0.5, y), below, colour, rise=-12, heading=column != 1),
-        ]
-    if title == "Change":
-        gap = (1 + _ACROSS) / 2
-        layers += [
-            Note((gap + i * _ACROSS, y + 0.5), sign, rise=0, heading=True)
-            for i, sign in enumerate("+=")
-        ]
-    assert isinstance(m.data, Images)
-    return layers + [Pad((0, y))] * (m.data.drawing is not None and not row)
+
+
+def _digit(m: Now, siege: Siege, x: np.ndarray, column: int, title: str) -> list[Layer]:
+    tile = Heat.tile(x.reshape(SIDE, SIDE), (0, 1), (column * _PITCH, 0), "ink")
+    right = log_chances(siege, x).argmax() == m.state.labels[0]
+    said = Note((), reading(m.data, siege, x), "good" if right else "bad", heading=True)
+    return _framed(tile, column, title, said)
+
+
+def _original(m: Now) -> list[Layer]:
+    drawn = isinstance(m.data, Images) and m.data.drawing is not None
+    return (
+        _digit(m, m.state.sieges[0], m.state.x[0], 0, "Original")
+        + [Pad((0, 0))] * drawn
+    )
+
+
+def _attacked(m: Now, siege: Siege, number: int) -> list[Layer]:
+    """The change, or in its phase the gradient, and then the result."""
+    x, column = shown(m, siege), 1 + 2 * number
+    values, title = x - m.state.x[0], "Change"
+    sizes = (
+        f"L∞ {num(distance(values, 'linf'), 2)},  L2 {num(distance(values, 'l2'), 2)}"
+    )
+    if not number and m.phase and m.phase.name == "gradient":
+        values, title, sizes = m.phase["slope"][0].cpu().numpy(), "Gradient", "by pixel"
+    reach = 1.4 * float(np.abs(values).max()) or 1.0
+    tile = Heat.tile(
+        values.reshape(SIDE, SIDE), (-reach, reach), (column * _PITCH, 0), "signed"
+    )
+    if not number:
+        tile = replace(
+            tile, label=f"{title} from {num(values.min(), 2)} to {num(values.max(), 2)}"
+        )
+    result = f"{siege.kind.capitalize()} model" if m.params.compare else "Result"
+    signs = {"+": column, "=": column + 1} if title == "Change" else {}
+    return [
+        *_framed(tile, column, title, Note((), sizes, "muted")),
+        *_digit(m, siege, x, column + 1, result),
+        *(
+            Note((at * _PITCH - (_PITCH - 1) / 2, 0.5), sign, rise=0, heading=True)
+            for sign, at in signs.items()
+            if not (number and sign == "+")
+        ),
+    ]
 
 
 @lru_cache(4)

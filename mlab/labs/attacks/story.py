@@ -29,7 +29,8 @@ def class_word(data: Points, index: int) -> str:
 
 def reading(data: Points, siege: Siege, x: np.ndarray) -> str:
     chances = np.exp(log_chances(siege, x))
-    return f"{class_word(data, int(chances.argmax()))} ({percent(min(chances.max(), 0.999))})"
+    sure = "over 99.9%" if chances.max() > 0.999 else percent(chances.max())
+    return f"{class_word(data, int(chances.argmax()))} ({sure})"
 
 
 def ending(s: State, data: Points, p: Params) -> Ending | None:

@@ -12,7 +12,7 @@ from mlab.core.points import Images, Points
 from mlab.data.images import SIDE, pixels, set_of
 from mlab.labs.attacks.params import Params
 from mlab.ml.dense import Dense
-from mlab.ml.image_net import trained
+from mlab.ml.image_net import repeatable, trained
 
 PLANE_EPSILON = 0.25  # that a robust model of points is trained against, in spreads
 _STEPS, _BATCH = 250, 128
@@ -28,7 +28,8 @@ class Victim(Frozen):
             self._working.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def __call__(self, x: Tensor) -> Tensor:
-        return self._working(x.view(-1, 1, SIDE, SIDE) if self._images else x)
+        with repeatable():
+            return self._working(x.view(-1, 1, SIDE, SIDE) if self._images else x)
 
     def logits(self, x: np.ndarray) -> np.ndarray:
         like = next(self._working.parameters())

@@ -19,14 +19,16 @@ RANGE = Theorem("0 ≤ JSD ≤ ln 2")
 EARTH = Theorem("The critic's gap ≤ the Wasserstein distance")
 
 
+def best_value(real: np.ndarray, fake: np.ndarray) -> float:
+    """V at D* = real / (real + fake)."""
+    tiny = 1e-320  # a ratio can round to 0 where its weight does not
+    total = np.maximum(real + fake, tiny)
+    return float(sum(xlogy(part, part / total + tiny).sum() for part in (real, fake)))
+
+
 def checks(m: Now) -> list[Check]:
     now, players = of(m), m.state.players
-    total = np.maximum(now.real + now.fake, 1e-320)
-    tiny = 1e-320  # a ratio can round to 0 where its weight does not
-    best = (
-        xlogy(now.real, now.real / total + tiny).sum()
-        + xlogy(now.fake, now.fake / total + tiny).sum()
-    )
+    best = best_value(now.real, now.fake)
     bins = "" if isinstance(players, Densities) else f", on {BINS} × {BINS} bins"
     return [
         _critic(m) if GAMES[m.params.loss].belief is None else _best(m, best, bins),

@@ -127,6 +127,7 @@ def _value(rows: np.ndarray, critic: bool) -> Plot:
 
 
 def _push(rows: np.ndarray) -> Plot:
+    rows = rows[1:] if len(rows) > 1 and not rows[0, 3] else rows  # a flat first D
     steps, logs = rows[:, 0], np.log10(np.maximum(rows[:, 3], 1e-12))
     ylim = min(logs.min(), -2), max(logs.max(), 0.3)
     layers = tuple(trace_curve(steps, logs, colour="bad", width=1.4))

@@ -33,20 +33,23 @@ from mlab.ml.geometry import contours
 
 REAL, FAKE = "class0", "class1"
 _MOST_DOTS = 700
+_TRACE = 3e-5  # of the mass in one cell: less counts as none
 _WALK = 2.5  # the walk's plane reaches this many standard deviations
 
 
 def home(data: Points, p: Params) -> Home:
     if isinstance(data, Images):
-        return Home(np.array([(0.08, -0.05), (2.85, 1.08)]), np.ones(2))
+        return Home(np.array([(0.14, 0), (2.76, 1.08)]), np.ones(2), tools=False)
     if data.inputs == 2 or not len(data):
         margin = 0.08 * np.ptp(data.x, axis=0) if len(data) else 0
+        aside = data.plane + (p.g_shift * data.scaling(True).scale[0], 0)
         return Home(
-            np.concatenate([data.plane - margin, data.plane + margin]), np.ones(2)
+            np.concatenate([data.plane - margin, data.plane + margin, aside]),
+            np.ones(2),
         )
     places = np.append(data.x, exact.first_mean(data, p))
     return Home(
-        np.array([(places.min() - 3 * p.width, 0), (places.max() + 3 * p.width, 1)]),
+        np.array([(places.min() - 3 * p.width, 0), (places.max() + 3 * p.width, 1.08)]),
         None,
     )
 
@@ -111,22 +114,22 @@ def _arrows(m: Now, players: Networks, view: View) -> list[Layer]:
 
 def _best_d(m: Now, view: View) -> Plot:
     """From smoothed counts. Where both densities vanish it is undefined, and blank."""
-    grid = view.at_most(5_000)
+    grid = view.at_most(9_000)
     half = grid.span / (grid.width - 1, grid.height - 1) / 2
     edges = (grid.corners + [-half, half]).T[::-1]
 
     def density(places: np.ndarray) -> np.ndarray:
         counts = np.histogramdd(places[:, ::-1], (grid.height, grid.width), edges)[0]
-        return gaussian_filter(counts / len(places), 1.5, mode="constant")
+        return gaussian_filter(counts / len(places), 1.2, mode="constant")
 
     real, fake = density(m.data.x), density(of(m).samples)
     total = real + fake
-    best = np.where(total > 2e-5, real / np.maximum(total, 2e-5), np.nan)
-    outline = Curves(contours(total, grid, (2e-5,))[0], colour="faint")
+    best = np.where(total > _TRACE, real / np.maximum(total, _TRACE), np.nan)
+    outline = Curves(contours(total, grid, (_TRACE,))[0], colour="faint")
     layers = Heat.of(best, (0, 1), grid, "belief"), outline
     return Plot(
         "The best D",
-        "D* = real / (real + fake)",
+        "D*, from smoothed counts",
         layers,
         view.xlim,
         view.ylim,

@@ -14,7 +14,7 @@ LAB = Lab(
     ending=algorithm.ending,
     budget=algorithm.budget,
     measure=algorithm.measure,
-    measure_every=20,
+    measure_every=lambda data: 1 if data.inputs == 1 else 25,
     solos={"D": {"train": "d", "d_steps": 1}, "G": {"train": "g"}},
     result_names=algorithm.RESULTS,
     results=algorithm.results,

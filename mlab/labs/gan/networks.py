@@ -126,9 +126,15 @@ def begin(
     sizes = [inputs, *p.of("g", "hidden"), outputs]
     place = _place(sizes, p, device)
     G = Dense.random(sizes, rng, place)
+    target = target_of(data, place)
+    if images:  # from near the mean image, which spares G a long speckled start
+        mean = target.scaling.forward(target.x.mean(axis=0))
+        G.reframe_output(np.full(outputs, 0.2), np.arctanh(0.99 * mean))
+    else:
+        G.reframe_output(np.ones(2), np.array([p.g_shift, 0]))
     D = Dense.random([outputs, *p.of("d", "hidden")[::-1], 1], rng, place)
     noise = torch.from_numpy(_noise(rng, (SHOWN // (1 + images), inputs), p))
-    return Networks(G, D, target_of(data, place), rng, p, noise.to(place))
+    return Networks(G, D, target, rng, p, noise.to(place))
 
 
 def carried_over(last: Networks, data: Points, p: Params) -> Networks:

@@ -72,9 +72,9 @@ class Params:
     )
     hidden: tuple[int, ...] = param((64, 64), _HIDDEN)
     optimizer: str = param("adam", _OPTIMIZER)
-    learning_rate: float = param(0.002, _RATE)
+    learning_rate: float = param(0.001, _RATE)
     d_steps: int = param(
-        2,
+        1,
         Number(
             "D steps",
             "Updates of D for each one of G.",
@@ -205,6 +205,19 @@ class Params:
     )
     g_learning_rate: float | None = param(
         None, replace(_OWN_RATE, label="G's rate", none="G uses the shared rate")
+    )
+    g_shift: float = param(
+        0.0,
+        Number(
+            "G starts aside",
+            "How far to the right of the data, in its spreads.",
+            min=-100,
+            max=100,
+            span=(-8, 8),
+            effect="restart",
+            advanced=True,
+            when=in_plane,
+        ),
     )
     head_start: int = param(
         0,

@@ -145,7 +145,7 @@ def _slice(m: Now) -> list[Plot]:
     ticks = {0.0: "from", 1.0: "to"}
     return [
         Plot(
-            "One step",
+            "This step" if m.status == "running" else "First step",
             f"length {num(float(np.hypot(*move)), 2)}",
             tuple(layers),
             (s[0], s[-1]),

@@ -39,7 +39,9 @@ _MOST_DRAWN = 400  # points of one path
 
 
 def home(data: Points, p: Params) -> Home:
-    return Home(np.array([*np.reshape(p.named.box, (2, 2)), p.origin]), np.ones(2))
+    return Home(
+        np.array([*np.reshape(p.named.box, (2, 2)), p.origin]), np.ones(2), tools=False
+    )
 
 
 def thinned(steps: int) -> np.ndarray:
@@ -106,10 +108,13 @@ def picture(m: Now, view: View) -> Picture:
 
 
 def lead_step(m: Now) -> tuple[Racer, np.ndarray, np.ndarray | None] | None:
-    """The first racer, the row that its latest step left from, and that move."""
+    """The first racer, the row that the step on show left from, and that move."""
     name, racer = next(iter(m.state.racers.items()))
     if racer.fate:
         return None
+    if m.phase and m.status != "running":  # the last step is too small to show anything
+        first, second = racer.rows[:2]
+        return racer, first, second[:2] - first[:2]
     if m.phase is None or m.phase.name == "gradient":
         return racer, racer.rows[-1], None
     return (
@@ -149,14 +154,14 @@ def _terrain(f: Landscape, view: View) -> tuple[Terrain, float, float]:
     values = np.where(np.abs(values) < 1e150, values, np.nan)
     ranks, marks = _ranks(values)
     low, middle, high = marks[0], marks[28], marks[-1]
-    knee = (middle - low) / 10 if high - low > 8 * (middle - low) else 0.0
+    knee = (middle - low) / 3 if high - low > 8 * (middle - low) else 0.0
     corners = np.stack([x, y, _height(values, low, knee)], axis=-1)
     return Terrain(corners, Heat.of(ranks, (0, 1), view, "height").codes), low, knee
 
 
 def _solid(m: Now, view: View) -> Solid:
     terrain, low, knee = _terrain(
-        m.params.landscape, View(view.xlim, view.ylim, 30, 30)
+        m.params.landscape, View(view.xlim, view.ylim, 36, 36)
     )
     heights = terrain.corners[..., 2]
     heights = heights[np.isfinite(heights)]

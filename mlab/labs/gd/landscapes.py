@@ -14,12 +14,13 @@ VARIABLES = ("x", "y")
 
 @dataclass(frozen=True)
 class Facts:
-    """What is proven over the whole plane. None means false, or not known."""
+    """What is proven over the whole plane. None means false or unknown."""
 
     smooth: float | None = None  # L: the gradient is L-Lipschitz
     convex: float | None = None  # m ≥ 0: the Hessian is at least m
     least: float | None = None  # the infimum
     minimiser: tuple[float, float] | None = None
+    unknown: tuple[str, ...] = ()  # the fields whose None does not mean false
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ NAMED = {
         (-0.5, -0.6),
         0.004,
         (-5, -4.5, 5, 4.5),
-        Facts(least=0),
+        Facts(least=0, minimiser=(3, 2)),
     ),
     "beale": Named(
         "Beale",
@@ -67,6 +68,7 @@ NAMED = {
         (-1.0, 1.0),
         0.02,
         (-2, -1.2, 2, 1.2),
+        Facts(unknown=("least", "minimiser")),
     ),
     "saddle": Named("Saddle", "x^2 - y^2", (-2.5, 0.01), 0.02),
     "cosine": Named(
@@ -75,7 +77,7 @@ NAMED = {
         (0.0, 2.0),
         0.2,
         (-5, -2.6, 5, 2.6),
-        Facts(smooth=1, least=-1),
+        Facts(smooth=1, least=-1, minimiser=(math.pi, 0)),
     ),
     "ripple": Named(
         "Rippled bowl",
@@ -107,6 +109,7 @@ NAMED = {
         "Two pits and a hill",
         "(x^2 + y^2)/10 - 2*exp(-(x - 1.5)^2 - y^2) - exp(-2*((x + 1.5)^2 + (y - 0.5)^2)) + exp(-3*(x^2 + y^2))",
         (-2.7, 1.6),
+        facts=Facts(unknown=("smooth", "least", "minimiser")),
     ),
     "rastrigin": Named(
         "Rastrigin: many minima",
@@ -116,7 +119,12 @@ NAMED = {
         facts=Facts(2 + 40 * math.pi**2, None, 0, _ORIGIN),
     ),
 }
-TYPED = Named("Your formula", "", (-2.0, 1.5))
+TYPED = Named(
+    "Your formula",
+    "",
+    (-2.0, 1.5),
+    facts=Facts(unknown=("smooth", "convex", "least", "minimiser")),
+)
 
 
 def bowl(low: float, high: float, degrees: float) -> str:
@@ -148,7 +156,7 @@ class Landscape(Frozen):
         hessian, (value, *slope) = np.array([[a, b], [b, c]]), self.slope(0.0, 0.0)
         low, high = np.linalg.eigvalsh(hessian).tolist()
         smooth = max(-low, high)
-        facts = Facts(smooth or None)
+        facts = Facts(smooth or None, unknown=() if smooth else ("smooth",))
         if low < -1e-14 * smooth or not math.isfinite(value + sum(slope)):
             return facts
         facts = replace(facts, convex=low if low > 1e-14 * smooth else 0.0)

@@ -16,12 +16,13 @@ GENERAL = Theorem("Any f: the best ‖∇f‖ falls as 1/√k")
 GRADIENT = Theorem("The gradient matches finite differences")
 
 _SLACK = 1 + 1e-12
+_MARKS = {True: "✓", False: "✗", None: "?"}
 
 
 @dataclass(frozen=True)
 class Guarantee:
     theorem: Theorem
-    hypotheses: dict[str, bool]
+    hypotheses: dict[str, bool | None]
     # Per step, when the hypotheses hold. Step 0 of `bound` may be infinite.
     measured: np.ndarray | None = None
     bound: np.ndarray | None = None
@@ -35,16 +36,25 @@ def guarantees(m: Now) -> list[Guarantee]:
         m.state.racers.get("gd"),
     )
     L, low = facts.smooth or math.nan, facts.convex or math.nan
-    smooth = {"L-smooth": facts.smooth is not None}
-    small = {"0 < t ≤ 1/L": 0 < t * L <= _SLACK}
+
+    def has(fact: str) -> bool | None:
+        return None if fact in facts.unknown else getattr(facts, fact) is not None
+
+    def step_within(limit: float) -> bool | None:
+        return None if math.isnan(limit) else 0 < t <= limit * _SLACK
+
+    smooth, small = {"L-smooth": has("smooth")}, {"0 < t ≤ 1/L": step_within(1 / L)}
+    strong = {
+        "m > 0": has("convex") and low > 0,
+        "0 < t ≤ 2/(m+L)": step_within(2 / (low + L)),
+    }
     hypotheses = {
         DESCENT: smooth | small,
         CONVEX: smooth
-        | {"convex": facts.convex is not None, "a minimiser": bool(facts.minimiser)}
+        | {"convex": has("convex"), "a minimiser": has("minimiser")}
         | small,
-        STRONG: smooth
-        | {"m > 0": low > 0, "0 < t ≤ 2/(m+L)": 0 < t * (low + L) <= 2 * _SLACK},
-        GENERAL: smooth | {"bounded below": facts.least is not None} | small,
+        STRONG: smooth | strong,
+        GENERAL: smooth | {"bounded below": has("least")} | small,
     }
     found = []
     for theorem, needed in hypotheses.items():
@@ -58,7 +68,7 @@ def guarantees(m: Now) -> list[Guarantee]:
 
 
 def _measured(
-    m: Now, theorem: Theorem, needed: dict[str, bool], rows: np.ndarray
+    m: Now, theorem: Theorem, needed: dict[str, bool | None], rows: np.ndarray
 ) -> Guarantee:
     facts, t = m.params.landscape.facts, m.params.step_size
     values, slopes, k = (
@@ -92,8 +102,7 @@ def checks(m: Now) -> list[Check]:
 
 def _check(g: Guarantee) -> Check:
     ticks = "  ".join(
-        f"{'✓' if ok else '✗'} {name}".replace(" ", "\xa0")
-        for name, ok in g.hypotheses.items()
+        f"{_MARKS[ok]} {name}".replace(" ", "\xa0") for name, ok in g.hypotheses.items()
     )
     if g.measured is None or g.bound is None:
         return g.theorem.not_applicable(ticks)

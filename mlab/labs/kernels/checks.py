@@ -16,7 +16,7 @@ from mlab.ml.svm.spaces import Monomials
 FEATURES = Theorem("φ(x)·φ(z) = k(x, z)")
 MERCER = Theorem("The Gram matrix is positive semi-definite")
 SCHWARZ = Theorem("k(x, z)² ≤ k(x, x) k(z, z)")
-FOUR_TESTS = Theorem("The four tests of that agree")
+FOUR_TESTS = Theorem("Four tests of semi-definiteness agree")
 NO_GAP = Theorem("Primal equals dual")
 REPRESENTER = Theorem("u keeps every score, and costs ½‖u‖²")
 THEOREMS = (FEATURES, MERCER, FOUR_TESTS, SCHWARZ, NO_GAP, REPRESENTER)

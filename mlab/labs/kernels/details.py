@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlab.core.figure import Bars, Details, Formula, Heat, Level, Plot
+from mlab.core.figure import Bars, Details, Formula, Heat, Level, Plot, frame_of_tile
 from mlab.core.words import num
 from mlab.labs.kernels.algorithm import Now, probe, terms
 from mlab.labs.kernels.checks import objective
@@ -60,7 +60,9 @@ def _matrix(m: Now) -> Plot:
         gram.matrix[np.ix_(order, order)], (-gram.size, gram.size), (0, 0), "signed"
     )
     span = f"{num(gram.matrix.min(), 2)} to {num(gram.matrix.max(), 2)}"
-    return Plot("Gram", span, (tile,), (0, 1), (0, 1), {}, {}, True)
+    return Plot(
+        "Gram", span, (tile, frame_of_tile((0, 0))), (0, 1), (0, 1), {}, {}, True
+    )
 
 
 def _spectrum(m: Now) -> Plot:

@@ -3,20 +3,33 @@
 import numpy as np
 
 from mlab.core.figure import Dots, Handle, Heat, Layer, Note, Picture, Rings, Scores
-from mlab.core.view import View
+from mlab.core.points import Points
+from mlab.core.view import Home, View
 from mlab.core.words import num, percent
 from mlab.labs.kernels import algorithm, lift
 from mlab.labs.kernels.algorithm import Now, probe, sum_on_grid
+from mlab.labs.kernels.params import Params
 from mlab.ml.geometry import contours
+from mlab.ml.svm import drawing
 from mlab.ml.svm.drawing import LEVELS, score_graph, street
 
-_SAMPLES = 40_000  # of a field that has no shortcut
+_KERNEL_VALUES = 1_500_000  # in a field that has no shortcut
 _MOST_NUMBERED = 12
+
+
+def home(data: Points, p: Params) -> Home:
+    """A handful of points needs room round it to show any bumps."""
+    usual = drawing.home(data, p)
+    if not 0 < len(data) <= 4 or usual.unit is None:
+        return usual
+    room = 0.4 * (np.ptp(data.x, axis=0) / usual.unit).max() * usual.unit
+    return Home(np.concatenate([data.x - room, data.x + room]), usual.unit)
 
 
 def picture(m: Now, view: View) -> Picture:
     s, data, p = m.state, m.data, m.params
-    view = view if p.kernel == "gaussian" else view.at_most(_SAMPLES)
+    if p.kernel != "gaussian":
+        view = view.at_most(max(8_000, _KERNEL_VALUES / (4 + s.added)))
     places, others = data.plane[s.rows], np.delete(np.arange(len(data)), s.rows)
     handle = Handle(np.append(probe(data, p), 0)[:2], "probe", "probe")
     if p.show == "similarity" or s.machine is None:

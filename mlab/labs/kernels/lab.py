@@ -3,7 +3,6 @@ from mlab.core.pairs import needs_a_pair
 from mlab.labs.kernels import algorithm, checks, details, figure
 from mlab.labs.kernels.gram import Gram
 from mlab.ml import kernels
-from mlab.ml.svm.drawing import home
 
 LAB = Lab(
     needs=needs_a_pair,
@@ -19,6 +18,6 @@ LAB = Lab(
     narrate=figure.narrate,
     picture=figure.picture,
     details=details.details,
-    home=home,
+    home=figure.home,
     code=(algorithm.step, Gram.__init__, kernels.linear),
 )

@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from mlab.core.lab import LastPhase, Phase
+from mlab.ml.image_net import repeatable
 
 Model = Callable[[Tensor], Tensor]  # (n, d) → logits
 Rows = Tensor | slice
@@ -90,7 +91,7 @@ class Attack:
 
     def ask(self, model: Model, x: Tensor, rows: Rows) -> tuple[Tensor, Tensor, Tensor]:
         """At x: the logits, the gain and its gradient."""
-        with torch.enable_grad():
+        with torch.enable_grad(), repeatable():
             x = x.detach().requires_grad_()
             logits = model(x)
             gain = self.gain_of(logits, self.aim[rows])

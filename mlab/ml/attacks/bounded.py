@@ -1,6 +1,5 @@
 """Attacks that raise the loss as far as they can within a budget ε."""
 
-
 import numpy as np
 import torch
 from torch import Tensor

@@ -77,8 +77,7 @@ class Surface:
 
     @draw.register
     def _pad(self, layer: figure.Pad) -> None:
-        square = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) + layer.corner
-        self.draw(figure.Area(square, 0, colour="accent", width=2))
+        self.draw(figure.frame_of_tile(layer.corner, "accent", 2))
 
     @draw.register
     def _curves(self, layer: figure.Curves) -> None:

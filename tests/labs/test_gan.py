@@ -1,0 +1,207 @@
+import copy
+import math
+
+import numpy as np
+import pytest
+import torch
+from scipy.integrate import quad
+from scipy.spatial.distance import jensenshannon
+from scipy.stats import norm
+from torch.nn.functional import binary_cross_entropy_with_logits as bce
+
+import mlab
+from mlab.core import edits
+from mlab.core.figure import Curves, Segments
+from mlab.labs.gan import checks
+from mlab.labs.gan.measures import LN4, Standing
+from mlab.labs.gan.params import LOSSES
+from tests.ml.test_dense import gradient_of
+from tests.support import assert_same, look, snapshot, violated
+
+MODES = 2 * np.exp(1j * np.arange(8) * np.pi / 4)
+
+
+def shares(run):
+    """Within three standard deviations of each mode, over its fair share."""
+    return 8 * (
+        np.abs((run.results["samples"] @ (1, 1j))[:, None] - MODES) < 0.36
+    ).mean(axis=0)
+
+
+def test_k33_two_bins():
+    real, fake = np.array([0.75, 0.25]), np.array([0.25, 0.75])
+    jsd = Standing(np.empty(0), real, fake, 0, 0).jsd
+    assert jsd == pytest.approx(0.130812, abs=1e-6) == jensenshannon(real, fake) ** 2
+    assert checks.best_value(real, fake) == pytest.approx(-1.124670, abs=1e-6)
+
+
+def test_k33_d_climbs_to_d_star():
+    run = mlab.Run("gan", scene="best-d")
+    values = [run.step().results["value"] for _ in range(30)]
+    assert values == sorted(values)
+    assert run.step(2_000).predict([0, 1]) == pytest.approx([0.880797, 0.5], abs=1e-3)
+    (best,) = (x.paths[0] for x in look(run).picture.layers if x.label == "D*")
+    assert np.interp([0, 1], *best.T) == pytest.approx([0.880797, 0.5], abs=1e-4)
+    assert np.isnan(best[0, 1])  # where both densities vanish
+    p, q = norm(0, 1).pdf, norm(2, 1).pdf
+    jsd = quad(lambda x: p(x) * math.log(2 * p(x) / (p(x) + q(x))), -9, 11)[0]
+    assert run.results["jsd"] == pytest.approx(jsd, abs=1e-6)
+    assert run.results["value"] == pytest.approx(2 * jsd - LN4, abs=1e-4)
+
+
+def test_equal_and_disjoint_densities():
+    same = mlab.Run("gan", scene="best-d", g_mean=0).step(50)
+    assert same.predict([0.3]) == pytest.approx(0.5) and same.results[
+        "jsd"
+    ] == pytest.approx(0, abs=1e-12)
+    apart = mlab.Run("gan", scene="best-d", g_mean=20).step(400)
+    assert apart.results["jsd"] == pytest.approx(math.log(2))
+    assert apart.set(train="both").step(100).results["samples"].mean() > 19.5
+
+
+def test_sending_d_the_wrong_way_is_no_violation():
+    run = mlab.Run("gan", scene="best-d", wrong_way=True).step(5)
+    assert run.results["value"] < -LN4
+    assert (
+        run.checks[0].state == "not-applicable" and "below D*" in run.checks[0].detail
+    )
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_every_loss_learns(loss):
+    exact = mlab.Run("gan", scene="exact", loss=loss).finish()
+    assert exact.results["jsd"] < 0.02 and not violated(exact)
+    X = np.random.default_rng(0).normal(size=(1_000, 2)) * (10, 3e4) + (40, 9e4)
+    samples = (
+        mlab.Run("gan", X, loss=loss, g_shift=2, d_steps=3).step(700).results["samples"]
+    )
+    assert np.abs((samples.mean(axis=0) - (40, 9e4)) / (10, 3e4)).max() < 0.8
+
+
+def losses(loss, on_real, on_fake):
+    ones, zeros = torch.ones_like(on_real), torch.zeros_like(on_real)
+    logistic = bce(on_real, ones) + bce(on_fake, zeros)
+    return {
+        "minimax": (logistic, -bce(on_fake, zeros)),
+        "non-saturating": (logistic, bce(on_fake, ones)),
+        "least-squares": (
+            ((on_real - 1) ** 2 + on_fake**2).mean() / 2,
+            ((on_fake - 1) ** 2).mean() / 2,
+        ),
+        "wasserstein": ((on_fake - on_real).mean(), -on_fake.mean()),
+    }[loss]
+
+
+@pytest.mark.parametrize("data", ["ring", "mnist"])
+@pytest.mark.parametrize("loss", LOSSES)
+def test_both_gradients_equal_autograd(loss, data):
+    run = mlab.Run(
+        "gan",
+        data,
+        loss=loss,
+        hidden=[8, 8],
+        batch_size=9,
+        learning_rate=0,
+        device="cpu",
+    )
+    twin = copy.deepcopy(run._timeline.now.state.players)
+    G, D = twin.G.module(), twin.D.module()
+    real, fake = twin.target.batch(twin.rng, 9), twin.finish(G(twin.noise(9))).detach()
+    d_loss = losses(loss, D(real), D(fake))[0]
+    if loss == "wasserstein":
+        mixed = real.lerp(
+            fake, torch.from_numpy(twin.rng.random((9, 1), np.float32))
+        ).requires_grad_()
+        (slope,) = torch.autograd.grad(D(mixed).sum(), mixed, create_graph=True)
+        d_loss = d_loss + (slope.norm(dim=1) - 1).square().mean()
+    d_loss.backward()
+    players = run.step()._timeline.now.state.players
+    torch.testing.assert_close(players.D.gradient, gradient_of(D))
+    losses(loss, D(real), D(twin.finish(G(twin.noise(9)))))[1].backward()
+    torch.testing.assert_close(players.G.gradient, gradient_of(G))
+
+
+def test_the_default_scene_covers_every_mode_on_nine_seeds_of_ten():
+    least = [shares(mlab.Run("gan", seed=seed).finish()).min() for seed in range(10)]
+    assert sum(share >= 0.5 for share in least) >= 9, least
+
+
+def test_the_collapse_scene_collapses():
+    run = mlab.Run("gan", scene="collapse")
+    assert max((shares(run.step(100)) >= 0.5).sum() for _ in range(8)) <= 3
+    assert run.results["modes"] == 8
+
+
+def test_the_vanishing_scene_stalls_until_the_loss_is_changed():
+    run = mlab.Run("gan", scene="vanishing").step(400)
+    before = run.results["samples"]
+    assert np.abs(run.step(600).results["samples"] - before).mean() < 0.01
+    (arrows,) = (x for x in look(run).picture.layers if isinstance(x, Segments))
+    assert np.median(np.abs(np.diff(arrows.ends, axis=1))) < 1e-3
+    assert abs(run.set(loss="non-saturating").step(400).results["samples"].mean()) < 1
+
+
+def test_one_player_at_a_time():
+    run, places = mlab.Run("gan").step(5), [[0, 0], [1, 2]]
+
+    def moved(action):
+        before = run.predict(places), run.results["samples"]
+        action()
+        after = run.predict(places), run.results["samples"]
+        return [(a != b).any() for a, b in zip(before, after, strict=True)]
+
+    assert moved(lambda: run.step_with(**run.contract.solos["D"])) == [True, False]
+    assert moved(lambda: run.step_with(**run.contract.solos["G"])) == [False, True]
+    assert moved(run.step) == [True, True]
+    assert moved(lambda: run.set(train="d").step(3)) == [True, False]
+    end = snapshot(run)
+    assert_same(snapshot(run.seek(0).seek(11)), end)
+
+
+def test_an_edit_keeps_the_networks():
+    run = mlab.Run("gan").step(50)
+    before = run.results["samples"], run.predict([[1, 1]])
+    run.edit(edits.Add(np.full((300, 2), 9.0)))
+    assert run.iteration == 50
+    assert run.results["samples"] == pytest.approx(before[0], abs=1e-4)
+    assert run.predict([[1, 1]]) == pytest.approx(before[1], abs=1e-5)
+
+
+def test_divergence_stops_at_the_last_finite_state_and_offers_a_way_on():
+    run = mlab.Run("gan", optimizer="sgd", learning_rate=50, batch_size=1).finish()
+    assert run.status == "diverged" and "learning rate" in run.message
+    assert np.isfinite(run.results["samples"]).all() and np.isfinite(
+        run.results["value"]
+    )
+    assert run.edit(look(run).offers[0].edit).status == "running"
+
+
+@pytest.mark.parametrize("data", ["penguins", "mnist"])
+def test_the_model_is_the_generator_in_the_datas_units(data):
+    run = mlab.Run("gan", data, device="cpu").step(20)
+    made = run.model(run._timeline.now.state.players.fixed_noise).detach().numpy()
+    np.testing.assert_allclose(made, run.results["samples"], atol=1e-4)
+    assert len(made) >= 1_000
+
+
+def test_the_noise_grid_is_g_of_a_grid():
+    run = mlab.Run("gan", grid=True).step(20)
+    (grid,) = (x for x in look(run).picture.layers if isinstance(x, Curves))
+    corner = run.model(torch.full((1, 2), norm.ppf(0.02))).detach()
+    assert grid.paths[0][0] == pytest.approx(corner[0].numpy(), abs=1e-5)
+
+
+def test_digits_become_varied_and_recognisable():
+    samples = mlab.Run("gan", scene="digits").step(800).results["samples"]
+    chances = mlab.Run("attacks").model(torch.tensor(samples)).softmax(1).detach()
+    assert chances.amax(1).mean() > 0.5
+    assert (chances.argmax(1).bincount() > 20).sum() >= 7
+
+
+def test_faults_violate_the_checks(monkeypatch):
+    critic = mlab.Run("gan", scene="best-d", loss="wasserstein").step(30)
+    critic._timeline.now.state.players.a *= 2
+    assert critic.checks[0].state == "violated"
+    monkeypatch.setattr(Standing, "jsd", 0.8)
+    monkeypatch.setattr(checks, "best_value", lambda real, fake: -2.0)
+    assert len(violated(mlab.Run("gan", scene="best-d"))) == 3

@@ -1,0 +1,172 @@
+import math
+
+import numpy as np
+import pytest
+from sklearn.svm import SVC
+
+import mlab
+from mlab.core.figure import Area, Dots, Heat
+from mlab.labs.kernels import algorithm, gram
+from mlab.labs.kernels.lift import feature_map
+from mlab.labs.kernels.params import NAMED
+from tests.support import grid_of, look, noisy, states, violated
+
+PLACES = grid_of((-2, 3), (-1, 2), (9, 5))
+
+
+def gram_of(points, **params):
+    return mlab.Run("kernels", (points, np.arange(len(points)) % 2), **params).results[
+        "gram"
+    ]
+
+
+def test_k20():
+    data = [[1, 1], [-1, -1], [1, -1], [-1, 1]], [1, 1, -1, -1]
+    run = mlab.Run("kernels", data, kernel="polynomial", degree=2).finish()
+    assert run.results["beta"] == pytest.approx(np.array(data[1]) / 8)
+    assert run.field((2, 2), (3, 3), (1, 1)) == pytest.approx(6)
+
+
+def test_k21():
+    assert gram_of([[0, 0], [1, 1]], kernel="gaussian")[0, 1] == pytest.approx(
+        math.exp(-2)
+    )
+    pair = np.array([[1.0, 2], [3, 4]])
+    assert gram_of(pair, kernel="partial-square")[0, 1] == 57
+    assert gram_of(pair, kernel="square")[0, 1] == 121
+    for features in (NAMED["partial-square"].features, ("x1^2", "sqrt(2)*x1*x2")):
+        assert np.dot(*feature_map(features)(pair)) == pytest.approx(57)
+
+
+def test_k22():
+    run = mlab.Run("kernels", ([[0], [1], [2]], [0, 1, 0]), kernel="dist <= 1")
+    K, a = run.results["gram"], run.results["witness"]
+    assert run.results["eigenvalues"] == pytest.approx([1 - 2**0.5, 1, 1 + 2**0.5])
+    assert np.array([1, -1, 1]) @ K @ [1, -1, 1] == -1 and a @ K @ a < 0
+    assert run.status == "infeasible" and "no optimum is claimed" in run.message
+    assert [check.state for check in run.checks[1:4]] == [
+        "not-applicable",
+        "holds",
+        "holds",
+    ]
+    assert "−0.41" in run.checks[1].detail
+
+
+@pytest.mark.parametrize(
+    ("kernel", "oracle"),
+    [
+        ("gaussian", {"kernel": "rbf", "gamma": 1 / 1.5**2}),
+        (
+            "exp(-((x1 - z1)^2 + (x2 - z2)^2)/σ^2)",
+            {"kernel": "rbf", "gamma": 1 / 1.5**2},
+        ),
+        ("(1 + dot)^2", {"kernel": "poly", "degree": 2, "gamma": 1, "coef0": 1}),
+        ("linear", {"kernel": "linear"}),
+    ],
+)
+def test_the_finished_function_equals_libsvm(kernel, oracle):
+    X, y = noisy(1, 41)
+    run = mlab.Run("kernels", (X, y), kernel=kernel, sigma=1.5, C=2).finish()
+    expected = SVC(C=2, tol=1e-9, **oracle).fit(X, y).decision_function(PLACES)
+    assert run.field((-2, 3), (-1, 2), (9, 5)).ravel() == pytest.approx(
+        expected, abs=5e-3
+    )
+    assert (run.predict(PLACES) == (expected > 0)).all() and not violated(run)
+
+
+def test_each_step_adds_one_bump():
+    run = mlab.Run("kernels", scene="bumps").step(2)
+    before, beta = run.field((-2, 3), (-1, 2), (9, 5)), run.results["beta"]
+    (i,) = np.flatnonzero(run.step().results["beta"] - beta)
+    bump = run.results["beta"][i] * np.exp(
+        -((PLACES - run.data.x[i]) ** 2).sum(axis=1) / 0.7**2
+    )
+    assert (run.field((-2, 3), (-1, 2), (9, 5)) - before).ravel() == pytest.approx(bump)
+
+
+@pytest.mark.parametrize("kernel", ["bowl", "square", "gaussian", "polynomial"])
+def test_the_drawn_plane_parts_the_lifted_points(kernel):
+    run = mlab.Run("kernels", scene="lift", kernel=kernel).finish()
+    layers = look(run).picture.beside.layers
+    plane, dots = (next(x for x in layers if isinstance(x, k)) for k in (Area, Dots))
+    normal = np.linalg.svd(plane.outline - plane.outline[0])[2][-1]
+    heights = (dots.places - plane.outline[0]) @ normal
+    scores = run.results["gram"] @ run.results["beta"] + run.results["b"]
+    assert heights / scores == pytest.approx((heights / scores)[0])
+    assert run.results["accuracy"] == 1
+
+
+@pytest.mark.parametrize(
+    ("kernel", "cause"),
+    [
+        ("1 - dist^2", "aᵀKa = −"),
+        ("tanh", "aᵀKa = −"),
+        ("x1*z2", "differ"),
+        ("1/dist", "undefined"),
+    ],
+)
+def test_a_formula_that_is_no_kernel(kernel, cause):
+    run = mlab.Run("kernels", noisy(0, 8), kernel=kernel)
+    assert run.status == "infeasible" and cause in run.message and not violated(run)
+
+
+def test_duplicates_make_a_singular_matrix_which_is_legal():
+    X, y = noisy(0, 4)
+    run = mlab.Run(
+        "kernels", (np.vstack([X, X]), np.tile(y, 2)), kernel="exp(-dist)"
+    ).finish()
+    assert (
+        run.status == "converged"
+        and run.checks[1].state == run.checks[2].state == "holds"
+    )
+
+
+def test_a_narrow_gaussian_gives_the_identity_and_b_far_away():
+    run = mlab.Run("kernels", scene="similarity", sigma=0.005).finish()
+    assert run.results["gram"] == pytest.approx(np.eye(50), abs=1e-3)
+    assert run.field((9, 9), (9, 9), (1, 1)) == pytest.approx(run.results["b"])
+
+
+def test_the_similarity_peaks_at_the_probe():
+    run = mlab.Run("kernels", scene="similarity", probe=(1.5, 0))
+    heat = next(x for x in look(run).picture.layers if isinstance(x, Heat))
+    peak = heat.view.places[heat.codes.ravel() == heat.codes.max()].mean(axis=0)
+    assert peak == pytest.approx((1.5, 0), abs=0.03)
+
+
+def test_u_changes_the_picture_and_no_training_score():
+    run = mlab.Run("kernels", scene="representer").finish()
+
+    def scores(places):
+        return [run.field((x, x), (y, y), (1, 1)).item() for x, y in places]
+
+    probe, with_u = run.params["probe"], scores([*run.data.x, run.params["probe"]])
+    assert (
+        run.checks[5].state == "holds"
+        and "the cost is 2 = ½ × 2²" in run.checks[5].detail
+    )
+    run.set(outside=0)
+    assert (
+        with_u[:-1] == pytest.approx(scores(run.data.x))
+        and with_u[-1] < 0 < scores([probe])[0]
+    )
+    assert "already holds" in run.set(kernel="linear", outside=1).checks[5].detail
+
+
+def test_faults_violate_the_checks(monkeypatch):
+    run = mlab.Run("kernels", scene="representer").finish()
+    run._timeline.now.state.beta *= 1.5
+    monkeypatch.setattr(
+        gram.Gram, "against", lambda self, z, device: np.zeros((len(z), 6))
+    )
+    assert {run.checks.index(check) for check in violated(run)} == {4, 5}
+    monkeypatch.setattr(algorithm, "kernel_of", lambda p: lambda a, b: 1 - a @ b.T)
+    run = mlab.Run("kernels", noisy(0, 6), kernel="bowl")
+    assert list(states(run).values())[:4] == [
+        "violated",
+        "violated",
+        "holds",
+        "violated",
+    ]
+    monkeypatch.setattr(gram.Gram, "witness", None)
+    assert run.checks[2].state == "violated"
