@@ -26,8 +26,6 @@ class OnGpu(torch.Tensor):
 
 
 class FakeGpu(TorchFunctionMode):
-    used = False
-
     def __torch_function__(self, func, types, args=(), kwargs=None):
         kwargs, name = kwargs or {}, getattr(func, "__name__", "")
         leaves = tree_leaves((args, kwargs))
@@ -38,11 +36,7 @@ class FakeGpu(TorchFunctionMode):
             if isinstance(x, torch.device) or (name == "to" and isinstance(x, str))
         ]
         gpu = any(isinstance(x, OnGpu) for x in tensors)
-        if (
-            name
-            in ("_parse_to", "__get__", "__set__", "_has_compatible_shallow_copy_type")
-            and not gpu
-        ):
+        if name in ("_parse_to", "_has_compatible_shallow_copy_type"):  # bookkeeping
             return func(*args, **kwargs)
         if name == "to":
             gpu = (
@@ -58,7 +52,6 @@ class FakeGpu(TorchFunctionMode):
             lambda x: CPU if isinstance(x, torch.device) and x == CUDA else x,
             (args, kwargs),
         )
-        self.used |= gpu
         kind = OnGpu if gpu else torch.Tensor
 
         def placed(x):

@@ -4,18 +4,29 @@ QT_QPA_PLATFORM=xcb. MLAB_SOAK_SECONDS sets how long the memory test plays."""
 import os
 import subprocess
 import sys
+from itertools import cycle
 from statistics import median
 from time import perf_counter, process_time, time
 
 import numpy as np
 import psutil
 import pytest
-from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
 from sklearn.svm import SVC
 
 import mlab
 from mlab.core.figure import Scores
-from tests.benchmarks.timing import SIDE, arrays, grid, report, seconds
+from mlab.labs import catalogue
+from tests.benchmarks.timing import (
+    SIDE,
+    SMALL_GAN,
+    arrays,
+    grid,
+    plain_gan_seconds,
+    report,
+    seconds,
+)
 from tests.driver import spin
 
 SIZE = (1440, 900)
@@ -49,7 +60,7 @@ class Watch(QObject):
         return False
 
     def flushed(self):
-        self.painted.append(self._drawn.problem)
+        self.painted.append(self._drawn)
         self.on_paint()
 
     def ticked(self):
@@ -71,7 +82,7 @@ def orbit(centre, turn):
     return centre + 0.25 * np.array([np.cos(turn), np.sin(turn)])
 
 
-def drag_for(driver, watch, start, duration):
+def drag_for(driver, watch, start, duration, least_iteration=0):
     """Frames a second, under a mouse that reports 250 times a second."""
     began, mouse = perf_counter(), QTimer(interval=4, timerType=Qt.PreciseTimer)
     mouse.timeout.connect(
@@ -82,7 +93,13 @@ def drag_for(driver, watch, start, duration):
     mouse.start()
     spin(1_000 * duration)
     mouse.stop()
-    fresh = len({id(problem) for problem in watch.painted})
+    fresh = len(
+        {
+            id(frame.problem)
+            for frame in watch.painted
+            if frame.iteration >= least_iteration
+        }
+    )
     driver.drop(start)
     return fresh / duration
 
@@ -127,6 +144,108 @@ def test_dragging(open_window, case, count):
     assert pause <= 0.05
 
 
+def test_dragging_the_gd_start(open_window):
+    driver = open_window(mlab.Run("gd", scene="rosenbrock").finish(), size=SIZE)
+    watch, start = Watch(driver), np.array([-1.2, 1])
+    rate, waits = drag_for(driver, watch, start, 3, least_iteration=50), []
+    driver.grab(start)
+    for turn in range(7):
+        began = perf_counter()
+        watch.painted.clear()
+        driver.carry(orbit(start, turn))
+        driver.until(
+            lambda: (
+                driver.window.session.current
+                and driver.frame in watch.painted
+                and driver.frame.iteration == 500
+            )
+        )
+        waits.append(perf_counter() - began)
+    driver.drop(start)
+    print(
+        f"\nGD: 50 steps at {rate:.0f} frames/s, 500 in {1e3 * median(waits):.0f} ms",
+        end="",
+    )
+    assert rate >= 30 and median(waits) <= 0.2 and max(watch.pauses[1:]) <= 0.05
+
+
+@pytest.mark.parametrize("scene", ["digit", "corner"])
+def test_dragging_epsilon(open_window, scene):
+    driver = open_window(
+        mlab.Run("attacks", scene=scene, method="fgsm").finish(), size=SIZE
+    )
+    watch, slider = Watch(driver), driver.controls.form.fields["epsilon"].slider
+    xs = cycle([*range(40, 200, 2), *range(200, 40, -2)])
+    mouse = QTimer(interval=4, timerType=Qt.PreciseTimer)
+    mouse.timeout.connect(lambda: QTest.mouseMove(slider, QPoint(next(xs), 9)))
+    QTest.mousePress(slider, Qt.LeftButton, pos=QPoint(40, 9))
+    mouse.start()
+    spin(3_000)
+    mouse.stop()
+    QTest.mouseRelease(slider, Qt.LeftButton, pos=QPoint(40, 9))
+    rate = len({id(frame.problem) for frame in watch.painted if frame.ended}) / 3
+    print(f"\nDragging ε under FGSM, {scene}: {rate:.0f} frames/s", end="")
+    assert rate >= 60
+
+
+@pytest.mark.parametrize(("count", "target"), [(80, 30), (300, 10), (1_000, 1)])
+def test_dragging_in_kernels(open_window, count, target):
+    X, y = arrays("moons", count)
+    driver = open_window(mlab.Run("kernels", (X, y)).finish(), size=SIZE)
+    watch = Watch(driver)
+    rate, pause = drag_for(driver, watch, X[0], 3), max(watch.pauses[1:])
+    print(
+        f"\nDrag kernels {count}: {rate:.0f} frames/s, pause {1e3 * pause:.0f} ms",
+        end="",
+    )
+    assert rate >= target and pause <= 0.05
+
+
+def played(open_window, run):
+    """Seconds an iteration, frames a second, the longest pause, and Pause's delay."""
+    driver = open_window(run, size=SIZE)
+    watch, delays = Watch(driver), []
+    driver.window.play("max")
+    spin(3_000)
+    iterations, frames = driver.window.iteration, len({id(f) for f in watch.painted})
+    for wait in range(100, 135, 7):
+        began = perf_counter()
+        driver.window.pause()
+        driver.until(lambda: driver.window.session.current)
+        delays.append(perf_counter() - began)
+        driver.window.play("max")
+        spin(wait)
+    driver.window.close()
+    rate, pause = frames / 3, max(watch.pauses[1:])
+    print(
+        f"\nPlay {run.info.id} {run.problem.scene}: {iterations / 3:.0f} steps/s, "
+        f"{rate:.0f} frames/s, pause {1e3 * pause:.0f} ms, "
+        f"Pause in {1e3 * max(delays):.0f} ms",
+        end="",
+    )
+    assert pause <= 0.05 and max(delays) <= 0.1
+    return 3 / iterations, rate
+
+
+def test_gan_in_the_window(open_window):
+    theirs = plain_gan_seconds(**SMALL_GAN)
+    ours, rate = played(open_window, mlab.Run("gan", **SMALL_GAN))
+    assert report("GAN iteration in the window", ours, theirs, 1) and rate >= 30
+
+
+@pytest.mark.parametrize(
+    ("lab", "options"),
+    [
+        ("gan", {"scene": "convergence"}),
+        ("gan", {"scene": "digits"}),
+        ("gan", {"scene": "exact"}),
+        ("attacks", {"scene": "curve", "count": 1_000, "steps": 100}),
+    ],
+)
+def test_playing(open_window, lab, options):
+    assert played(open_window, mlab.Run(lab, **options))[1] >= 15
+
+
 def test_pauses_while_touring(open_window):
     driver = open_window("knn", size=SIZE)
     watch, window, worst = Watch(driver), driver.window, {}
@@ -139,7 +258,7 @@ def test_pauses_while_touring(open_window):
         spin(20)
         worst[name] = max(worst.get(name, 0), *watch.pauses)
 
-    for lab in ("perceptron", "svm", "knn"):
+    for lab in catalogue():
         visit("lab", window.open_lab, lab)
         for scene in driver.stage.info.scenes:
             visit("scene", driver.stage.open_scene, scene)

@@ -1,9 +1,12 @@
 """Timing shared by the benchmarks."""
 
+from itertools import pairwise
 from statistics import median
 from time import perf_counter
 
 import numpy as np
+import torch
+from torch import nn
 
 import mlab
 
@@ -35,8 +38,43 @@ def report(name, ours, theirs, target):
     """Print one row, and say whether it meets its target ratio."""
     ratio = theirs / ours
     print(
-        f"\n{name:58}{1e3 * ours:9.1f} ms {1e3 * theirs:9.1f} ms {ratio:7.1f}x"
+        f"\n{name:58}{1e3 * ours:9.2f} ms {1e3 * theirs:9.2f} ms {ratio:7.1f}x"
         f"   target {target}x",
         end="",
     )
     return ratio >= target
+
+
+SMALL_GAN = {"hidden": [8, 8], "batch_size": 150, "d_steps": 2}
+
+
+def plain_gan_seconds(hidden, batch_size, d_steps):
+    """Per iteration of the same game with nn.Module, autograd and torch.optim."""
+
+    def net(*sizes):
+        layers = [
+            x for a, b in pairwise(sizes) for x in (nn.Linear(a, b), nn.LeakyReLU(0.2))
+        ]
+        return nn.Sequential(*layers[:-1])
+
+    G, D, loss = net(2, *hidden, 2), net(2, *hidden, 1), nn.BCEWithLogitsLoss()
+    for_g, for_d = (
+        torch.optim.Adam(n.parameters(), 1e-3, (0.5, 0.999)) for n in (G, D)
+    )
+    data = torch.tensor(mlab.dataset("eight").x).float()
+    ones, zeros = torch.ones(batch_size, 1), torch.zeros(batch_size, 1)
+
+    def train(i):
+        for _ in range(100):
+            for _ in range(d_steps):
+                real = data[torch.randint(len(data), (batch_size,))]
+                with torch.no_grad():
+                    fake = G(torch.randn(batch_size, 2))
+                for_d.zero_grad()
+                (loss(D(real), ones) + loss(D(fake), zeros)).backward()
+                for_d.step()
+            for_g.zero_grad()
+            loss(D(G(torch.randn(batch_size, 2))), ones).backward()
+            for_g.step()
+
+    return seconds(train, 5) / 100

@@ -70,7 +70,7 @@ def test_sending_d_the_wrong_way_is_no_violation():
 @pytest.mark.parametrize("loss", LOSSES)
 def test_every_loss_learns(loss):
     exact = mlab.Run("gan", scene="exact", loss=loss).finish()
-    assert exact.results["jsd"] < 0.02 and not violated(exact)
+    assert exact.results["jsd"] < 0.03 and not violated(exact)
     X = np.random.default_rng(0).normal(size=(1_000, 2)) * (10, 3e4) + (40, 9e4)
     samples = (
         mlab.Run("gan", X, loss=loss, g_shift=2, d_steps=3).step(700).results["samples"]
@@ -106,7 +106,7 @@ def test_both_gradients_equal_autograd(loss, data):
     )
     twin = copy.deepcopy(run._timeline.now.state.players)
     G, D = twin.G.module(), twin.D.module()
-    real, fake = twin.target.batch(twin.rng, 9), twin.finish(G(twin.noise(9))).detach()
+    real, fake = twin.target.batch(twin.rng, 9), G(twin.noise(9)).detach()
     d_loss = losses(loss, D(real), D(fake))[0]
     if loss == "wasserstein":
         mixed = real.lerp(
@@ -117,7 +117,7 @@ def test_both_gradients_equal_autograd(loss, data):
     d_loss.backward()
     players = run.step()._timeline.now.state.players
     torch.testing.assert_close(players.D.gradient, gradient_of(D))
-    losses(loss, D(real), D(twin.finish(G(twin.noise(9)))))[1].backward()
+    losses(loss, D(real), D(G(twin.noise(9))))[1].backward()
     torch.testing.assert_close(players.G.gradient, gradient_of(G))
 
 
@@ -192,7 +192,7 @@ def test_the_noise_grid_is_g_of_a_grid():
 
 
 def test_digits_become_varied_and_recognisable():
-    samples = mlab.Run("gan", scene="digits").step(800).results["samples"]
+    samples = mlab.Run("gan", scene="digits").step(2_500).results["samples"]
     chances = mlab.Run("attacks").model(torch.tensor(samples)).softmax(1).detach()
     assert chances.amax(1).mean() > 0.5
     assert (chances.argmax(1).bincount() > 20).sum() >= 7

@@ -1,4 +1,5 @@
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -61,7 +62,7 @@ def test_newton_and_backtracking_against_scipy():
     x, after = path(1, "newton", **VALLEY)
     assert after == pytest.approx(x - np.linalg.solve(rosen_hess(x), rosen_der(x)))
     steps = path(40, "backtracking", **VALLEY)
-    for x, after in zip(steps, steps[1:], strict=False):
+    for x, after in pairwise(steps):
         g = rosen_der(x)
         t = next(
             t

@@ -4,6 +4,8 @@ import re
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QPushButton
 
 from mlab.labs import catalogue
@@ -29,7 +31,12 @@ def colours(image):
 def test_every_scene_paints_and_fits_at_1280_by_720(open_window, lab, theme):
     app = open_window(lab, theme=theme)
     for name, button in app.stage.scenes.buttons.items():
-        app.press(button)
+        QTest.mouseClick(button, Qt.LeftButton)
+        app.until(lambda: app.window.session.current)
+        if lab == "gan":  # a taste of training is enough to paint
+            app.until(lambda: app.window.iteration >= 2)
+            app.window.pause()
+        app.settle()
         assert app.frame.problem.scene == name
         assert not app.transport.copy.isVisible(), app.transport._trouble.details
         assert colours(pixels(app.canvas)[50:-30, 50:]) > 30
@@ -49,7 +56,7 @@ def test_every_scene_paints_and_fits_at_1280_by_720(open_window, lab, theme):
         hint, sentence = app.stage.hint, app.transport.sentence
         assert hint.fontMetrics().horizontalAdvance(hint.text()) <= hint.width()
         assert sentence.heightForWidth(sentence.width()) <= sentence.height()
-        assert app.stage.toolbar.geometry().right() < app.canvas.width()
+        assert app.stage.toolbar.geometry().right() < app.stage.legend.width()
         for widget in (
             *app.window.findChildren(QPushButton),
             *app.window.findChildren(QLabel),

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -296,8 +296,8 @@ def test_at_125_percent_clicks_land_and_exit_in_mid_run_is_clean(tmp_path, endin
 def test_shortcuts_work_after_the_mouse_has_used_a_control(open_window):
     app = open_window(mlab.Run("svm", scene="two-moons"))
     penalty = app.controls.form.fields["C"]
-    QTest.mouseClick(penalty.slider, Qt.LeftButton)  # the middle of 0.01 to 1,000
-    assert 2.5 < app.settle().frame.problem.params.C < 4
+    QTest.mouseClick(penalty.slider, Qt.LeftButton, pos=QPoint(7, 9))
+    assert app.settle().frame.problem.params.C == 0.01
     QTest.mouseClick(penalty.entry, Qt.LeftButton)
     penalty.entry.selectAll()
     QTest.keyClicks(penalty.entry, "7")

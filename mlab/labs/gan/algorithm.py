@@ -21,6 +21,9 @@ from mlab.labs.gan.losses import GAMES
 from mlab.labs.gan.measures import Standing, standing
 from mlab.labs.gan.networks import Networks
 from mlab.labs.gan.params import Params
+from mlab.labs.gan.target import Principal
+from mlab.ml.dense import Dense
+from mlab.ml.optimizers import Memory
 
 
 @dataclass
@@ -85,7 +88,7 @@ _RATES = ("learning_rate", "d_learning_rate", "g_learning_rate")
 def budget(s: State) -> int:
     if isinstance(s.players, Densities):
         return 400
-    return 1_500 if s.players.target.images else 3_000
+    return 5_000 if s.players.target.images else 3_000
 
 
 def measure(s: State) -> tuple[float, ...]:
@@ -133,10 +136,11 @@ def model(m: Now) -> torch.nn.Module:
     if isinstance(players, Densities):
         raise InputError("The exact mode has no network.")
     G, scaling = players.G.to(torch.device("cpu")), players.target.scaling
-    if not players.target.images:
+    if not isinstance(scaling, Principal):
         G.reframe_output(scaling.scale, scaling.shift)
         return G.module()
-    G.reframe_output(np.array([2.0]), np.zeros(1))  # (tanh(a) + 1)/2 is sigmoid(2a)
+    decoder = np.append(scaling.scale[:, None] * scaling.basis.T, scaling.shift)
+    pixels = Dense(scaling.basis.T.shape, torch.tensor(decoder), Memory()).module()
     return G.module().extend(
-        [torch.nn.Sigmoid(), torch.nn.Unflatten(1, (1, SIDE, SIDE))]
+        [*pixels, torch.nn.Hardtanh(0, 1), torch.nn.Unflatten(1, (1, SIDE, SIDE))]
     )

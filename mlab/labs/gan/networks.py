@@ -11,10 +11,10 @@ from torch import Tensor
 
 from mlab.core.device import Device
 from mlab.core.lab import Breather, Phase
-from mlab.core.points import Images, Points, Scaling
+from mlab.core.points import Images, Points
 from mlab.labs.gan.losses import GAMES
 from mlab.labs.gan.params import Params
-from mlab.labs.gan.target import Target, target_of
+from mlab.labs.gan.target import COMPONENTS, Target
 from mlab.ml.dense import Dense
 from mlab.ml.optimizers import Memory
 
@@ -35,7 +35,7 @@ class Networks:
     def train_d(self) -> Iterator[Phase]:
         game, n = GAMES[self.p.loss], self.p.batch_size
         real = self.target.batch(self.rng, n)
-        fake = self.generate(self.noise(n))
+        fake = self.G(self.noise(n))
         yield Phase("sample")
 
         values = self.D.forward(torch.cat([real, fake]))
@@ -54,14 +54,11 @@ class Networks:
     def train_g(self) -> Iterator[Phase]:
         game, n = GAMES[self.p.loss], self.p.batch_size
         made = self.G.forward(self.noise(n))
-        fake = self.finish(made[-1])
-        judged = self.D.forward(fake)
+        judged = self.D.forward(made[-1])
         yield Phase("fool")
 
         # G never sees data: all it learns comes back through D.
         slope = self.D.input_slope(judged, game.g_fake(judged[-1]) / n)
-        if self.target.images:
-            slope *= 1 - fake * fake  # through the tanh
         self.G.backward(made, slope)
         self.update("g", self.G)
 
@@ -72,12 +69,6 @@ class Networks:
         if not net.descend(rule, rate, BETA):
             self.blown_up = player.upper()
 
-    def generate(self, z: Tensor) -> Tensor:
-        return self.finish(self.G(z))
-
-    def finish(self, output: Tensor) -> Tensor:
-        return output.tanh() if self.target.images else output
-
     def noise(self, n: int) -> Tensor:
         return self.tensor(_noise(self.rng, (n, self.G.sizes[0]), self.p))
 
@@ -86,7 +77,7 @@ class Networks:
 
     def samples(self, z: Tensor | None = None) -> np.ndarray:
         """In the data's own units."""
-        made = self.generate(self.fixed_noise if z is None else z)
+        made = self.G(self.fixed_noise if z is None else z)
         return self.target.scaling.back(made.cpu().numpy())
 
     def judge(self, x: np.ndarray) -> Tensor:
@@ -98,7 +89,7 @@ class Networks:
 
     def pushes(self, z: Tensor) -> np.ndarray:
         """Minus the slope of G's loss at each of these samples."""
-        judged = self.D.forward(self.generate(z))
+        judged = self.D.forward(self.G(z))
         return (
             -self.D.input_slope(judged, GAMES[self.p.loss].g_fake(judged[-1]))
             .cpu()
@@ -122,29 +113,23 @@ def begin(
     data: Points, p: Params, rng: np.random.Generator, device: Device
 ) -> Networks:
     images = isinstance(data, Images)
-    inputs, outputs = (16 * p.noise_size, 784) if images else (p.noise_size, 2)
+    inputs, outputs = (8 * p.noise_size, COMPONENTS) if images else (p.noise_size, 2)
     sizes = [inputs, *p.of("g", "hidden"), outputs]
     place = _place(sizes, p, device)
     G = Dense.random(sizes, rng, place)
-    target = target_of(data, place)
-    if images:  # from near the mean image, which spares G a long speckled start
-        mean = target.scaling.forward(target.x.mean(axis=0))
-        G.reframe_output(np.full(outputs, 0.2), np.arctanh(0.99 * mean))
-    else:
+    D = Dense.random([outputs, *p.of("d", "hidden"), 1], rng, place)
+    if not images:
         G.reframe_output(np.ones(2), np.array([p.g_shift, 0]))
-    D = Dense.random([outputs, *p.of("d", "hidden")[::-1], 1], rng, place)
+    target = Target(data, place)
     noise = torch.from_numpy(_noise(rng, (SHOWN // (1 + images), inputs), p))
     return Networks(G, D, target, rng, p, noise.to(place))
 
 
 def carried_over(last: Networks, data: Points, p: Params) -> Networks:
-    """Both networks keep computing what they did, in the data's own units."""
-    new = replace(copy.deepcopy(last), p=p, target=target_of(data, last.G.flat.device))
-    old: Scaling = last.target.scaling
-    now = new.target.scaling
-    if new.target is not last.target and not new.target.images:
-        new.G.reframe_output(old.scale / now.scale, now.forward(old.shift))
-        new.D.reframe_input(now.scale / old.scale, old.forward(now.shift))
+    target = last.target
+    if data is not target.data:
+        target = Target(data, last.G.flat.device, target.scaling)
+    new = replace(copy.deepcopy(last), p=p, target=target)
     for player, net in (("d", new.D), ("g", new.G)):
         if last.blown_up or p.of(player, "optimizer") != last.p.of(player, "optimizer"):
             net.memory = Memory()
@@ -157,7 +142,7 @@ def moved(last: Networks, device: Device) -> Networks:
         last,
         G=last.G.to(place),
         D=last.D.to(place),
-        target=target_of(last.target.data, place),
+        target=Target(last.target.data, place, last.target.scaling),
         rng=copy.deepcopy(last.rng),
         fixed_noise=last.fixed_noise.to(place),
     )

@@ -171,7 +171,7 @@ class Params:
         2,
         Number(
             "Noise inputs",
-            "The dimension of G's input. For images, 16 times this.",
+            "The dimension of G's input. For images, 8 times this.",
             min=1,
             max=16,
             span=(1, 8),

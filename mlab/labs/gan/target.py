@@ -1,6 +1,7 @@
 """The data as the networks see it, and the bins on which samples are compared with it."""
 
-from functools import cached_property, lru_cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 
 import numpy as np
 import torch
@@ -10,20 +11,49 @@ from mlab.core.frozen import Frozen
 from mlab.core.points import Images, Points, Scaling
 from mlab.data.images import pixels, set_of
 
+COMPONENTS = 40
 BINS = 16  # along each axis, for the JSD
 _FINE = 48  # the same, for finding modes
 _LEAST_MODE = 0.02  # of the data
 
 
+@dataclass(frozen=True, eq=False)
+class Principal(Scaling):
+    """Between images and their leading principal components. Networks that work
+    on these learn in seconds, and cannot make speckle."""
+
+    basis: np.ndarray  # (784, COMPONENTS), orthonormal
+
+    def forward(self, x: np.ndarray) -> np.ndarray:
+        return (x - self.shift) @ self.basis / self.scale
+
+    def back(self, z: np.ndarray) -> np.ndarray:
+        return ((z * self.scale) @ self.basis.T + self.shift).clip(0, 1)
+
+
+@cache
+def _principal(name: str) -> Principal:
+    x = pixels(name, "train")[0].reshape(-1, 784)
+    variances, axes = np.linalg.eigh(np.cov(x.T, dtype=np.float32))
+    spread, basis = np.sqrt(variances[::-1][:COMPONENTS]), axes[:, ::-1][:, :COMPONENTS]
+    basis *= np.sign(basis[np.abs(basis).argmax(axis=0), range(COMPONENTS)])
+    # Half-whitened: the first components count for more, and none is drowned.
+    return Principal(x.mean(axis=0), np.sqrt(spread * spread.mean()), basis)
+
+
 class Target(Frozen):
-    def __init__(self, data: Points, device: torch.device) -> None:
+    def __init__(
+        self, data: Points, device: torch.device, last: Scaling | None = None
+    ) -> None:
         self.data, self.images = data, isinstance(data, Images)
         if self.images:
             self.x = pixels(set_of(data), "train")[0].reshape(-1, 784)
-            self.scaling = Scaling(*np.full((2, 1), 0.5, np.float32))
+            self.scaling: Scaling = _principal(set_of(data))
         else:
             # A fixed first and last layer, so that any units train equally well.
             self.x, self.scaling = data.x, _roughly_standard(data)
+            if last and _still_suits(last, self.scaling):  # then no sample jumps
+                self.scaling = last
         self._tensor = torch.tensor(
             self.scaling.forward(self.x), dtype=torch.float32
         ).to(device)
@@ -32,24 +62,16 @@ class Target(Frozen):
         rows = torch.from_numpy(rng.integers(len(self.x), size=n))
         return self._tensor.index_select(0, rows.to(self._tensor.device))
 
-    @cached_property
-    def _components(self) -> np.ndarray:
-        centred = self.x[:1_000] - self.x.mean(axis=0)
-        start = np.random.default_rng(0).normal(size=(784, 2))
-        for _ in range(30):  # subspace iteration: far quicker than a whole SVD
-            start = np.linalg.qr(centred.T @ (centred @ start.astype(np.float32)))[0]
-        return start
-
     def flat(self, x: np.ndarray) -> np.ndarray:
         """Places in the plane. Images go to their first two principal components."""
-        return x @ self._components if self.images else x
+        return self.scaling.forward(x)[:, :2] if self.images else x
 
     @cached_property
     def box(self) -> np.ndarray:
         """(2, 2): the data's bounds in the plane, with a margin."""
         places = self.flat(self.x)
         low, high = places.min(axis=0), places.max(axis=0)
-        pad = 0.12 * np.maximum(high - low, self.scaling.scale)
+        pad = 0.12 * np.maximum(high - low, self.scaling.scale[:2])
         return np.array([low - pad, high + pad])
 
     def cells(self, places: np.ndarray, bins: int) -> np.ndarray:
@@ -98,4 +120,8 @@ def _roughly_standard(data: Points) -> Scaling:
     )
 
 
-target_of = lru_cache(4)(Target)
+def _still_suits(last: Scaling, best: Scaling) -> bool:
+    ratio = best.scale / last.scale
+    return bool(
+        ((ratio > 1 / 3) & (ratio < 3) & (abs(last.forward(best.shift)) < 5)).all()
+    )
