@@ -4,6 +4,7 @@ import copy
 import sys
 from bisect import bisect_right
 from dataclasses import dataclass, field
+from time import perf_counter
 from typing import Any
 
 from mlab.core.edits import Edit, Problem
@@ -13,6 +14,7 @@ from mlab.core.trace import Trace
 BUDGET_BYTES = 256 * 2**20
 _MAX_CHECKPOINTS = 128
 _FIRST_GAP = 0.02  # seconds of computing between checkpoints
+_COST_RATIO = 20  # and at least this many times what one costs
 
 Line = tuple[str, int]  # a source file and a line in it
 
@@ -112,7 +114,9 @@ class History:
 
     def _keep(self, now: Position) -> None:
         kept = self._checkpoints
+        began = perf_counter()
         kept.append((now.copy(), weight(now, set())))
+        self._gap = max(self._gap, _COST_RATIO * (perf_counter() - began))
         self._unsaved = 0.0
         while len(kept) > 2 and (
             len(kept) > _MAX_CHECKPOINTS

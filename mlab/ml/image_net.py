@@ -5,7 +5,8 @@ from importlib.resources import files
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
+from torch.nn.functional import conv2d, linear, pad, pixel_unshuffle
 
 # The L∞ budget that each robust model was trained against.
 TRAINING_EPSILON = {"mnist": 0.2, "fashion-mnist": 0.1}
@@ -38,3 +39,28 @@ def trained(data: str, kind: str) -> nn.Sequential:
         weights = {name: torch.from_numpy(arrays[name]).float() for name in arrays}
     net.load_state_dict(weights, assign=True)
     return net.eval()
+
+
+class Quick(nn.Module):
+    """The same function as a trained net, at under half the cost of a gradient.
+
+    A 5 × 5 filter of stride 2 on one channel is a 3 × 3 filter on the four channels of
+    2 × 2 blocks, which convolution libraries do far better. Channels stay last
+    throughout, so that nothing is copied to change layout.
+    """
+
+    def __init__(self, net: nn.Sequential) -> None:
+        super().__init__()
+        w1, b1, w2, b2, w3, b3, w4, b4 = (p.detach() for p in net.parameters())
+        blocks = pixel_unshuffle(pad(w1, (0, 1, 0, 1)), 2)
+        w3 = w3.view(len(w3), len(w2), -1).transpose(1, 2).flatten(1)
+        w1, w2 = (w.contiguous(memory_format=torch.channels_last) for w in (blocks, w2))
+        self.weights = nn.ParameterList([w1, b1, w2, b2, w3, b3, w4, b4])
+
+    def forward(self, x: Tensor) -> Tensor:
+        w1, b1, w2, b2, w3, b3, w4, b4 = self.weights
+        blocks = x.view(-1, 14, 2, 14, 2).transpose(2, 3).reshape(-1, 14, 14, 4)
+        with repeatable():
+            h = conv2d(blocks.permute(0, 3, 1, 2), w1, b1, padding=1).relu_()
+            h = conv2d(h, w2, b2, stride=2, padding=2).relu_()
+        return linear(linear(h.permute(0, 2, 3, 1).flatten(1), w3, b3).relu_(), w4, b4)

@@ -29,6 +29,7 @@ QUICK_SAMPLES = 512 * 512  # of a field, while things move
 SHARP_SAMPLES = 1_500_000  # once they rest
 _FEWEST_SAMPLES = 96 * 96
 _SLICE = 0.02  # seconds of stepping between frames
+_DRAG_SLICE = 0.007  # while the user's hand is waiting
 _SETTLE = 0.08  # seconds of quiet before the sharp frame
 _DETAIL_GAP = 0.1
 
@@ -170,7 +171,7 @@ class Worker:
             for command in commands:
                 self._guarded(partial(command, self._player))
                 self._stale = True
-            self._guarded(self._work)
+            self._guarded(partial(self._work, hurried=bool(commands)))
             if self._player.has_run and self._latest is None:
                 self._draw()
             if self._chores and not commands:
@@ -184,9 +185,10 @@ class Worker:
         sharpen = self._sharpen_at - perf_counter() if can_draw else math.inf
         return min(self._player.rest, sharpen)
 
-    def _work(self) -> None:
+    def _work(self, hurried: bool) -> None:
         # Stepping gets twice as long as drawing, yet Pause stays prompt.
-        self._stale |= self._player.work(min(max(_SLICE, 2 * self._frame_cost), 0.06))
+        least = _DRAG_SLICE if hurried else _SLICE
+        self._stale |= self._player.work(min(max(least, 2 * self._frame_cost), 0.06))
 
     def _do(self, key: int, chore: Callable[[], Any]) -> None:
         self._post(Done(key, chore()))

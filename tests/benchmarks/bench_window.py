@@ -224,7 +224,7 @@ def played(open_window, run):
         end="",
     )
     assert pause <= 0.05 and max(delays) <= 0.1
-    return 3 / iterations, rate
+    return 3 / max(iterations, 1), rate
 
 
 def test_gan_in_the_window(open_window):

@@ -120,6 +120,7 @@ def test_any_session_rewinds_exactly_and_refits_to_the_cold_optimum(script, rand
 
 def test_checkpoints_are_thinned_and_still_rewind(monkeypatch):
     monkeypatch.setattr(history, "_FIRST_GAP", 1e-9)
+    monkeypatch.setattr(history, "_COST_RATIO", 0)
     monkeypatch.setattr(history, "BUDGET_BYTES", 2**20)
     data = noisy(0, 500, spread=3)
     run = mlab.Run("perceptron", data, order="shuffled").step(3_000)

@@ -82,7 +82,7 @@ def test_scrubbing_and_keys(open_window):
 def test_controls_edit_hide_and_refuse(open_window):
     app = open_window(mlab.Run("svm", "moons").finish())
     fields = app.controls.form.fields
-    assert not fields["sigma"].isVisible()
+    assert "sigma" not in fields
     app.press(fields["kernel"].segments.buttons["gaussian"])
     app.type_into(fields["sigma"].entry, "0.5")
     assert (

@@ -12,7 +12,7 @@ from mlab.core.points import Images, Points
 from mlab.data.images import SIDE, pixels, set_of
 from mlab.labs.attacks.params import Params
 from mlab.ml.dense import Dense
-from mlab.ml.image_net import repeatable, trained
+from mlab.ml.image_net import Quick, trained
 
 PLANE_EPSILON = 0.25  # that a robust model of points is trained against, in spreads
 _STEPS, _BATCH = 250, 128
@@ -21,15 +21,15 @@ _STEPS, _BATCH = 250, 128
 class Victim(Frozen):
     """A fixed model on one device. It takes flat inputs, and gives logits."""
 
-    def __init__(self, module: nn.Module, images: bool, device: torch.device) -> None:
+    def __init__(
+        self, module: nn.Sequential, images: bool, device: torch.device
+    ) -> None:
         self.module, self._images = module, images
-        self._working = copy.deepcopy(module).requires_grad_(False).to(device)
-        if images:  # convolutions are faster this way round
-            self._working.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        working = Quick(module) if images else copy.deepcopy(module)
+        self._working = working.requires_grad_(False).to(device)
 
     def __call__(self, x: Tensor) -> Tensor:
-        with repeatable():
-            return self._working(x.view(-1, 1, SIDE, SIDE) if self._images else x)
+        return self._working(x)
 
     def logits(self, x: np.ndarray) -> np.ndarray:
         like = next(self._working.parameters())

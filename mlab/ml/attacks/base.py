@@ -1,5 +1,6 @@
 """What every attack shares: asking the model, and keeping the best attempt."""
 
+import copy
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -127,3 +128,12 @@ class Attack:
             return value.to(device) if isinstance(value, Tensor) else value
 
         vars(self).update({name: moved(value) for name, value in vars(self).items()})
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Attack":
+        """Several times quicker than torch's own deep copies."""
+        twin = copy.copy(self)
+        for name, value in vars(self).items():
+            if isinstance(value, Tensor) and value is not self.x0:
+                setattr(twin, name, value.clone())
+        twin.rng, twin.trail = copy.deepcopy(self.rng), self.trail.copy()
+        return twin

@@ -105,13 +105,15 @@ class Code(QWidget):
         if self._listing is None:
             return
         theme, document = theme_of(self), self.text.document()
+        styles: dict[str, QTextCharFormat] = {}
+        for role in {role for spans in self._listing.spans for _, _, role in spans}:
+            styles[role] = QTextCharFormat()
+            styles[role].setForeground(theme.colour(role))
         for number, spans in enumerate(self._listing.spans):
             ranges = []
             for start, length, role in spans:
-                style = QTextCharFormat()
-                style.setForeground(theme.colour(role))
                 part = QTextLayout.FormatRange()
-                part.start, part.length, part.format = start, length, style
+                part.start, part.length, part.format = start, length, styles[role]
                 ranges.append(part)
             document.findBlockByNumber(number).layout().setFormats(ranges)
         document.markContentsDirty(0, document.characterCount())

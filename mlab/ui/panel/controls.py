@@ -10,11 +10,12 @@ from mlab.core.frame import Frame
 from mlab.core.params import Typed, specs
 from mlab.labs import lab_info
 from mlab.ui.panel.data_form import DataForm
+from mlab.ui.panel.entries import Field
 from mlab.ui.panel.fields import FIELDS
 from mlab.ui.panel.findings import Findings
 from mlab.ui.session import Session
 from mlab.ui.theme import PANEL_WIDTHS
-from mlab.ui.widgets import button, column, holder, label
+from mlab.ui.widgets import button, column, empty, holder, label
 
 
 class ParamForm(QWidget):
@@ -24,20 +25,14 @@ class ParamForm(QWidget):
         super().__init__()
         self._session, self._specs = session, specs(params)
         self._problem: Problem | None = None
-        self.fields = {
-            name: FIELDS[type(spec)](name, spec)
-            for name, spec in self._specs.items()
-            if type(spec) in FIELDS
-        }
+        self.fields: dict[str, Field] = {}  # each is built when it first shows
         self.more = button("More…", "Show the less common controls.", "fold")
         self.more.setCheckable(True)
         self.more.toggled.connect(self._refresh)
-        fields = self.fields.values()
-        basic = [field for field in fields if not self._specs[field.name].advanced]
-        advanced = [field for field in fields if field not in basic]
-        self.setLayout(column(*basic, *advanced, self.more, gap=6))
-        for field in fields:
-            field.changed.connect(self._changed)
+        controls = [name for name, spec in self._specs.items() if type(spec) in FIELDS]
+        self._order = sorted(controls, key=lambda name: self._specs[name].advanced)
+        self._column = column(self.more, gap=6)
+        self.setLayout(self._column)
 
     def show_problem(self, problem: Problem) -> None:
         self._problem = problem
@@ -47,17 +42,29 @@ class ParamForm(QWidget):
         assert self._problem is not None
         params, data = self._problem.params, self._problem.data
         unfolded, foldable = self.more.isChecked(), False
-        for name, field in self.fields.items():
+        for name in self._order:
             spec, value = self._specs[name], getattr(params, name)
             # What differs from its default is never out of sight.
             folds = spec.advanced and value == getattr(type(params), name)
             applies = spec.when(params, data)
             foldable |= applies and folds
-            field.setVisible(applies and (unfolded or not folds))
-            field.show_value(value, data)
-            field.show_context(params, data)
+            shown = applies and (unfolded or not folds)
+            if shown and name not in self.fields:
+                self._build(name)
+            if field := self.fields.get(name):
+                field.setVisible(shown)
+                if shown:
+                    field.show_value(value, data)
+                    field.show_context(params, data)
         self.more.setVisible(foldable)
         self.more.setText("Less" if unfolded else "More…")
+
+    def _build(self, name: str) -> None:
+        spec = self._specs[name]
+        field = self.fields[name] = FIELDS[type(spec)](name, spec)
+        field.changed.connect(self._changed)
+        built = [other for other in self._order if other in self.fields]
+        self._column.insertWidget(built.index(name), field)
 
     def _changed(self, name: str, value: Any, gesture: object) -> None:
         if self._specs[name].advanced:
@@ -74,7 +81,7 @@ class Controls(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._session = session
-        self._forms: dict[str, ParamForm] = {}
+        self._lab = ""
         self._slot = column()
         self.form: ParamForm | None = None
         self.data = DataForm(session)
@@ -88,20 +95,16 @@ class Controls(QScrollArea):
         self._body.hide()
 
     def show_frame(self, frame: Frame) -> None:
-        if frame.lab not in self._forms:
-            self._forms[frame.lab] = ParamForm(
-                type(frame.problem.params), self._session
-            )
-            self._slot.addWidget(self._forms[frame.lab])
-        switched = self.form is not self._forms[frame.lab]
-        self.form = self._forms[frame.lab]
+        switched, self._lab = frame.lab != self._lab, frame.lab
+        if switched or self.form is None:
+            empty(self._slot)  # kept forms would each slow a change of theme
+            self.form = ParamForm(type(frame.problem.params), self._session)
+            self._slot.addWidget(self.form)
         # An older frame would pull a control back from where the user has put it.
         if self._session.current or switched:
             self.data.show_problem(frame.lab, frame.problem)
             self.form.show_problem(frame.problem)
         if switched:
-            for form in self._forms.values():
-                form.setVisible(form is self.form)
             self._data_section.setVisible(bool(lab_info(frame.lab).takes))
             self._body.show()
         if frame.details is not None and frame.checks is not None:
