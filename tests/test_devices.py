@@ -44,7 +44,7 @@ def test_a_gpu_agrees_with_the_cpu_and_rewinds_exactly(gpu, lab, scene, choice):
     for found, expected in zip(
         arrays_in(there.results), arrays_in(here.results), strict=True
     ):
-        # The sign of a tiny gradient may differ, and move an attack's pixel a whole step.
+        # A tiny gradient's sign may differ, and move a pixel by a whole step.
         assert np.isclose(found, expected, rtol=1e-2, atol=0.02).mean() > 0.9
     reached = snapshot(there)
     assert_same(snapshot(there.seek(0).step(3)), reached)

@@ -6,7 +6,7 @@ import numpy as np
 
 
 def read_only(value: Any) -> Any:
-    """An array, or a collection of them, that nobody can write to. Other values pass."""
+    """Arrays, alone or in a collection, that nobody can write to."""
     if isinstance(value, tuple):
         return tuple(map(read_only, value))
     if isinstance(value, dict):

@@ -13,7 +13,7 @@ TRAINING_EPSILON = {"mnist": 0.2, "fashion-mnist": 0.1}
 
 
 def repeatable() -> AbstractContextManager[None]:
-    """cuDNN's defaults vary from run to run and round to 10 bits, which breaks rewind."""
+    """By default cuDNN rounds to 10 bits, and varies from run to run."""
     return torch.backends.cudnn.flags(
         enabled=True, deterministic=True, allow_tf32=False
     )

@@ -113,5 +113,6 @@ def _exact(m: Now) -> Check:
     tie = abs(p.epsilon - radius) <= 1e-9 * radius + 100 * _rounding(m)
     return EXACT.test(
         tie or fooled == (p.epsilon >= radius),
-        f"ε = {num(p.epsilon)}, the threshold is {num(radius, 4)}: {'crossed' if fooled else 'not crossed'}",
+        f"ε = {num(p.epsilon)}, the threshold is {num(radius, 4)}: "
+        + ("crossed" if fooled else "not crossed"),
     )

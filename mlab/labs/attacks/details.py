@@ -52,7 +52,8 @@ def _formula(m: Now) -> Formula:
             f"{changed:,} of {attack.x.shape[1]} inputs changed",
         )
     sign = "-" if attack.plan.targeted else "+"
-    move = rf"x {sign} \{'varepsilon' if p.method == 'fgsm' else 'gamma'} \, {_STEEPEST[p.norm]}"
+    stride = r"\varepsilon" if p.method == "fgsm" else r"\gamma"
+    move = rf"x {sign} {stride} \, {_STEEPEST[p.norm]}"
     move = rf"\text{{project}}({move})" if p.method in PROJECTED else move
     size = num(float(attack.stride.max()))
     filled = (

@@ -83,7 +83,7 @@ class Params:
         20,
         Number(
             "Steps",
-            "In each restart, or for each trade-off that Carlini–Wagner and L-BFGS try.",
+            "In each try, or for each c that Carlini–Wagner and L-BFGS test.",
             min=1,
             max=1_000,
             span=(1, 100),

@@ -61,7 +61,10 @@ def ending(s: State, data: Points, p: Params) -> Ending | None:
             headline="Fooled.",
         )
     stuck = " The gradient here is zero." * (not siege.attack.slope.any())
-    message = f"After a change of {change} it reads {said}.{stuck} A failed attack proves no safety."
+    message = (
+        f"After a change of {change} it reads {said}.{stuck} "
+        "A failed attack proves no safety."
+    )
     return Ending("converged", message, headline="Not fooled.")
 
 
@@ -112,4 +115,5 @@ def narrate(m: Now) -> str:
     back = f"Pulled back into {where}. " * (
         pulled and (attack.plan.box or p.method in PROJECTED)
     )
-    return f"Step {attack.done} of {budget(s)}. {back}It now reads {reading(m.data, siege, siege.trail[-1])}."
+    said = reading(m.data, siege, siege.trail[-1])
+    return f"Step {attack.done} of {budget(s)}. {back}It now reads {said}."

@@ -100,7 +100,7 @@ class Params:
         8,
         Number(
             "G's bumps",
-            "G bends noise into this many Gaussians. With one it can only shift and stretch.",
+            "G bends noise into this many Gaussians. One can only shift and stretch.",
             min=1,
             max=64,
             span=(1, 16),

@@ -1,4 +1,4 @@
-"""The data as the networks see it, and the bins on which samples are compared with it."""
+"""The data as the networks see it, and the bins for comparing samples with it."""
 
 from dataclasses import dataclass
 from functools import cache, cached_property

@@ -105,7 +105,7 @@ def _race(
 
 
 def _slice(m: Now) -> list[Plot]:
-    """f along the first racer's move, with the parabola whose bottom the move goes to."""
+    """f along the first racer's move, and the parabola whose bottom it goes to."""
     if not (lead := lead_step(m)):
         return []
     (racer, row, move), f = lead, m.params.landscape

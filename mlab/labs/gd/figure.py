@@ -187,14 +187,16 @@ def _solid(m: Now, view: View) -> Solid:
 
 def narrate(m: Now) -> str:
     if m.phase is None:
-        return f"Every racer starts at {vector(m.params.origin)}. Click or drag to move the start."
+        return (
+            f"Every racer starts at {vector(m.params.origin)}. Click to move the start."
+        )
     lead = lead_step(m)
     if m.phase.name == "move" or lead is None:
         return f"{_standings(m)} {losses(m.state)}".strip()
     racer, row, move = lead
     name = METHODS[racer.walker.method]
     if move is None:
-        return f"Where {name} stands, ∇f = {vector(row[3:])}. The arrow shows the steepest way down."
+        return f"At {name}, ∇f = {vector(row[3:])}. The arrow is the steepest way down."
     return f"{name}'s model of f calls for the move {vector(move)}."
 
 
@@ -203,5 +205,5 @@ def _standings(m: Now) -> str:
     name, (before, now) = METHODS[racer.walker.method], racer.rows[-2:, 2]
     if len(m.state.running) > 1:
         return f"{name} is lowest, with f = {num(now)}."
-    verb = "fell" if now < before else "rose" if now > before else "stayed"
-    return f"{name} moved to {vector(racer.rows[-1, :2])}, and f {verb} {'at' if now == before else 'to'} {num(now)}."
+    verb = "fell to" if now < before else "rose to" if now > before else "stayed at"
+    return f"{name} moved to {vector(racer.rows[-1, :2])}, and f {verb} {num(now)}."

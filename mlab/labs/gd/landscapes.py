@@ -107,7 +107,8 @@ NAMED = {
     ),
     "hills": Named(
         "Two pits and a hill",
-        "(x^2 + y^2)/10 - 2*exp(-(x - 1.5)^2 - y^2) - exp(-2*((x + 1.5)^2 + (y - 0.5)^2)) + exp(-3*(x^2 + y^2))",
+        "(x^2 + y^2)/10 - 2*exp(-(x - 1.5)^2 - y^2)"
+        " - exp(-2*((x + 1.5)^2 + (y - 0.5)^2)) + exp(-3*(x^2 + y^2))",
         (-2.7, 1.6),
         facts=Facts(unknown=("smooth", "least", "minimiser")),
     ),

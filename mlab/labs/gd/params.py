@@ -107,7 +107,7 @@ class Params:
         None,
         _rate(
             "Adaptive step",
-            "A step size for AdaGrad, RMSProp and Adam, which divide the gradient's size away.",
+            "For AdaGrad, RMSProp and Adam, which divide the gradient's size away.",
             none="One step size for all racers",
             advanced=True,
             when=lambda p, data: any(name in ADAPTIVE for name in p.optimizers),

@@ -96,8 +96,8 @@ def ending(s: State, data: Points, p: Params) -> Ending | None:
         return Ending("infeasible", message, headline="Not a kernel.")
     if (a := gram.witness) is not None:
         message = (
-            f"The ringed weights a give aᵀKa = {num(a @ gram.matrix @ a)}, and no squared "
-            "length is negative. No feature space exists, so no optimum is claimed."
+            f"The ringed weights a give aᵀKa = {num(a @ gram.matrix @ a)}, and no "
+            "squared length is negative. With no feature space, no optimum is claimed."
         )
         return Ending("infeasible", message, headline="Not a kernel.")
     if s.machine is None:
@@ -110,7 +110,7 @@ def ending(s: State, data: Points, p: Params) -> Ending | None:
     right = int((s.y * s.scores > 0).sum())
     message = (
         f"b and {count(s.added, 'bump')} make the whole decision function. In feature "
-        f"space it is a flat plane, with {right:,} of {len(s.y):,} points on their own side."
+        f"space it is a flat plane, with {right:,} of {len(s.y):,} points right."
     )
     return Ending("converged", message, headline="Complete.")
 

@@ -155,5 +155,6 @@ def _representer(m: Now) -> Check:
     )
     return REPRESENTER.test(
         moved <= 2 * faint and abs(cost - t * t / 2) <= allowed,
-        f"Scores move by {num(moved, 1)}; the cost is {num(cost, 4)} = ½ × {num(abs(t))}²",
+        f"Scores move by {num(moved, 1)}; "
+        f"the cost is {num(cost, 4)} = ½ × {num(abs(t))}²",
     )

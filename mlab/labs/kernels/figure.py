@@ -103,6 +103,6 @@ def narrate(m: Now) -> str:
         return f"Before any bump, the score is b = {num(s.b)} everywhere."
     beta = num(phase["beta"])
     if phase.name == "bump":
-        return f"The colours show one term alone: {beta} times the similarity to the marked point."
+        return f"One term alone: {beta} times the similarity to the marked point."
     right = int((s.y * s.scores > 0).sum())
-    return f"Added a bump of weight {beta}. Now {right:,} of {len(s.y):,} points are on their own side."
+    return f"Added a bump of weight {beta}. Now {right:,} of {len(s.y):,} points are right."

@@ -1,10 +1,11 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from mlab.core.pairs import PAIR
 from mlab.core.params import STANDARDIZE, Choice, Number, Position, Typed, param
 from mlab.core.words import num
 from mlab.ml.formula import KERNEL_VARIABLES, parse
+from mlab.ml.kernel_params import DEGREE, SIGMA
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,8 @@ class Params:
         "gaussian",
         Typed(
             "Kernel",
-            "Choose one, or type a formula in x1, x2, z1, z2, dot (x·z), dist (‖x − z‖) and sigma.",
+            "Choose one, or type a formula in x1, x2, z1, z2, dot (x·z), "
+            "dist (‖x − z‖) and sigma.",
             check=partial(parse, variables=KERNEL_VARIABLES),
             formula_of=lambda p: p.formula,
             names={name: named.title for name, named in NAMED.items()},
@@ -65,29 +67,11 @@ class Params:
     )
     sigma: float = param(
         1.0,
-        Number(
-            "Width σ",
-            "How far a point's similarity reaches.",
-            min=1e-30,
-            max=1e30,
-            span=(0.05, 10),
-            log=True,
-            when=lambda p, data: "sigma" in p.formula.lower() or "σ" in p.formula,
-            hint=lambda p, data: f"γ = {num(p.sigma**-2)}" * (p.kernel == "gaussian"),
+        replace(
+            SIGMA, when=lambda p, data: "sigma" in p.formula.lower() or "σ" in p.formula
         ),
     )
-    degree: int = param(
-        2,
-        Number(
-            "Degree",
-            "The highest power in the features.",
-            min=1,
-            max=12,
-            span=(1, 8),
-            whole=True,
-            when=lambda p, data: p.kernel == "polynomial",
-        ),
-    )
+    degree: int = param(2, DEGREE)
     C: float = param(
         10.0,
         Number(
@@ -113,7 +97,8 @@ class Params:
         0.0,
         Number(
             "Add u to w",
-            "The signed length of u: the part of the probe's features that lies outside the span of the data's.",
+            "The signed length of u: the part of the probe's features "
+            "that lies outside the span of the data's.",
             min=-1e3,
             max=1e3,
             span=(-4, 4),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from mlab.core.params import STANDARDIZE, Choice, Number, Position, Switch, param
 from mlab.core.points import Points
 from mlab.core.words import num
+from mlab.ml.kernel_params import DEGREE, SIGMA
 
 
 def _other_penalty(p: "Params", data: Points) -> str:
@@ -42,31 +43,8 @@ class Params:
             hint=_other_penalty,
         ),
     )
-    sigma: float = param(
-        1.0,
-        Number(
-            "Width σ",
-            "How far a point's influence reaches. Other libraries take γ = 1/σ².",
-            min=1e-30,
-            max=1e30,
-            span=(0.05, 10),
-            log=True,
-            when=lambda p, data: p.kernel == "gaussian",
-            hint=lambda p, data: f"γ = {num(p.sigma**-2)}",
-        ),
-    )
-    degree: int = param(
-        2,
-        Number(
-            "Degree",
-            "The highest power of the inputs that the boundary may use.",
-            min=1,
-            max=12,
-            span=(1, 8),
-            whole=True,
-            when=lambda p, data: p.kernel == "polynomial",
-        ),
-    )
+    sigma: float = param(1.0, SIGMA)
+    degree: int = param(2, DEGREE)
     solver: str = param(
         "dual",
         Choice(
