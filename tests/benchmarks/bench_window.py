@@ -311,9 +311,10 @@ def test_paused_uses_no_cpu(open_window):
     assert share < 0.002
 
 
-def test_memory_is_flat_in_play(open_window):
+@pytest.mark.parametrize(("lab", "data"), [("perceptron", "moons"), ("gan", "eight")])
+def test_memory_is_flat_in_play(open_window, lab, data):
     duration = int(os.environ.get("MLAB_SOAK_SECONDS", 60))
-    driver = open_window(mlab.Run("perceptron", arrays("moons", 2_000)), size=SIZE)
+    driver = open_window(mlab.Run(lab, arrays(data, 2_000)), size=SIZE)
     driver.window.play("max")
     sizes = []
     for _ in range(10):

@@ -39,7 +39,7 @@ from mlab.labs.attacks.algorithm import (
 )
 from mlab.labs.attacks.params import BOUNDED, Params
 from mlab.labs.attacks.story import NORMS, reading
-from mlab.labs.attacks.victims import Victim
+from mlab.labs.attacks.victims import Victim, attacked_point
 from mlab.ml.geometry import ball, contours
 
 COLOURS = {"standard": "primal", "robust": "dual"}
@@ -55,7 +55,10 @@ def home(data: Points, p: Params) -> Home:
         return Home(
             np.array([(0.1, -0.1), (right - 0.1, 1.1)]), np.ones(2), tools=False
         )
-    return Home(data.plane, np.ones(2))
+    if len(data.present) < 2 or data.inputs == 1:
+        return Home(data.plane, np.ones(2))
+    reach = min(p.epsilon, np.ptp(data.x, axis=0).max()) * np.array([[-1], [1]])
+    return Home(np.vstack([data.x, attacked_point(data, p) + reach]), np.ones(2))
 
 
 def picture(m: Now, view: View) -> Picture:

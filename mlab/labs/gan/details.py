@@ -104,10 +104,10 @@ def _bend(players: Densities) -> Plot:
 
 def _value(rows: np.ndarray, critic: bool) -> Plot:
     steps, value, jsd, _ = rows.T
-    layers = trace_curve(
+    layers = trace_curve(steps, jsd, colour="dual", width=1.4, label="JSD")
+    layers += trace_curve(
         steps, value, colour="primal", width=1.4, label="gap" if critic else "V"
     )
-    layers += trace_curve(steps, jsd, colour="dual", width=1.4, label="JSD")
     xlim = (0, max(steps[-1], 10))
     if critic:
         ylim = min(value.min(), 0), max(1.1 * value.max(), 0.75)

@@ -105,4 +105,4 @@ def narrate(m: Now) -> str:
     if phase.name == "bump":
         return f"One term alone: {beta} times the similarity to the marked point."
     right = int((s.y * s.scores > 0).sum())
-    return f"Added a bump of weight {beta}. Now {right:,} of {len(s.y):,} points are right."
+    return f"Added a bump of {beta}. Now {right:,} of {len(s.y):,} points are right."

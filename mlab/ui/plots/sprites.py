@@ -116,5 +116,5 @@ def heat_colours(theme: Theme, scale: Scale) -> list[int]:
 @lru_cache(4)
 def terrain_colours(theme: Theme) -> list[tuple[int, ...]]:
     """The height scale, made stronger so that a surface stands out from the card."""
-    colours = _tinted(theme, ["accent"] * BLANK, np.linspace(0.72, 0.14, BLANK))
+    colours = _tinted(theme, ["accent"] * BLANK, np.linspace(0.8, theme.tint, BLANK))
     return [tuple(code.to_bytes(4)[1:]) for code in colours]
