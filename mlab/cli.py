@@ -144,7 +144,7 @@ def _list(options: argparse.Namespace) -> None:
         print(f"  scenes: {', '.join(info.scenes)}")
         for name, spec in specs(info.params).items():
             default = json.dumps(getattr(info.params, name)).strip('"')
-            print(f"  {f'{name}={default}':20}{spec.wanted}. {spec.help}")
+            print(f"  {f'{name}={default}':22} {spec.wanted}. {spec.help}")
         print()
 
 

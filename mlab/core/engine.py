@@ -13,11 +13,11 @@ from mlab.core.checks import Check
 from mlab.core.device import OUT_OF_MEMORY, Device
 from mlab.core.edits import Become, Edit, Problem, Set, UseDevice
 from mlab.core.errors import InputError
-from mlab.core.figure import Details, Dots, Picture
+from mlab.core.figure import Details
 from mlab.core.frame import Frame
 from mlab.core.frozen import read_only
 from mlab.core.info import LabInfo
-from mlab.core.lab import Breather, Lab, Moment, Phase, Status
+from mlab.core.lab import Breather, Lab, Moment, Phase, Status, only_points
 from mlab.core.params import Number
 from mlab.core.points import MAX_COORDINATE, Points, kind_of
 from mlab.core.timeline import Timeline, applied
@@ -273,7 +273,7 @@ class Engine:
         checks: tuple[Check, ...] | None = None
         if bare or now.state is None:
             results = dict.fromkeys(lab.result_names)
-            picture = Picture((Dots.of(self.data),), self.data.plane)
+            picture = (only_points if bare else lab.waiting)(self.data, m.params)
             details, checks = Details(), ()
         else:
             results = {name: read_only(value) for name, value in m.results.items()}

@@ -215,6 +215,13 @@ class Plot(Frozen):
     # The parameters that a click at (x, y) sets.
     pick: Callable[[float, float], Mapping[str, Any]] | None = None
 
+    @classmethod
+    def blank(cls, title: str, why: str) -> Self:
+        """It holds a plot's place, so that the canvas beside it keeps its size."""
+        return cls(
+            title, "", (Note((0, 0), why, "muted", 0),), (-1, 1), (-1, 1), {}, {}
+        )
+
 
 def log_ticks(limits: Limits) -> dict[float, str]:
     """For an axis that holds base-10 logarithms."""

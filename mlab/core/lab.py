@@ -10,7 +10,7 @@ import numpy as np
 from mlab.core.checks import Check
 from mlab.core.device import Device
 from mlab.core.edits import Offer
-from mlab.core.figure import Details, Picture
+from mlab.core.figure import Details, Dots, Picture
 from mlab.core.points import Points
 from mlab.core.trace import Trace
 from mlab.core.view import Home, View
@@ -79,6 +79,10 @@ class Moment(Generic[S, P]):
         return self.once(self.lab.results)
 
 
+def only_points(data: Points, p: Any) -> Picture:
+    return Picture((Dots.of(data),), data.plane)
+
+
 def home_of_points(data: Points, p: Any) -> Home:
     unit = data.scaling(p.standardize).scale if data.inputs == 2 else None
     return Home(data.plane, unit)
@@ -111,6 +115,7 @@ class Lab(Generic[S, P]):
     model: Callable[[Moment[S, P]], Any] | None = None
     narrate: Callable[[Moment[S, P]], str]
     picture: Callable[[Moment[S, P], View], Picture]
+    waiting: Callable[[Points, P], Picture] = only_points  # while it needs data
     details: Callable[[Moment[S, P]], Details]
     home: Callable[[Points, P], Home] = home_of_points
     code: tuple[Callable[..., Any], ...]  # the Code tab shows their files

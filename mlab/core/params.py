@@ -29,6 +29,10 @@ class Spec:
     reframes: bool = field(default=False, kw_only=True)  # a change calls for Fit
     # Its control shows only when this is true of the parameters and data.
     when: Callable[[Any, Points], bool] = field(default=lambda p, d: True, kw_only=True)
+    # Other parameters that the window sets along with a new value of this one.
+    suits: Callable[[Any, Points], Mapping[str, Any]] = field(
+        default=lambda value, d: {}, kw_only=True
+    )
     # A few computed words beside its label.
     hint: Callable[[Any, Points], str] = field(default=lambda p, d: "", kw_only=True)
 
@@ -157,8 +161,6 @@ class Typed(Spec):
     check: Callable[[str], object]  # raises InputError if the formula is bad
     formula_of: Callable[[Any], str]  # what the parameters come to, as text
     names: Mapping[str, str] = field(default_factory=dict)  # name → its word
-    # Other parameters that the window sets when a name is picked.
-    suits: Callable[[str], Mapping[str, Any]] = lambda name: {}
 
     def parse(self, name: str, value: Any) -> str:
         if not isinstance(value, str):

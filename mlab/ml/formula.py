@@ -93,6 +93,14 @@ class _Reader:
             raise self._error(stray.start(), "This character cannot be in a formula.")
         if glued := re.search(r"((?<![a-z\d])[\d.]+(e[-+]?\d+)?+|\)) *[a-z(]", source):
             raise self._error(glued.end() - 1, "Write * to multiply.")
+        if apart := re.search(r"\b([a-z]\w*) +\w", source):
+            function = _ALIASES.get(apart[1], apart[1]) in _SLOPES
+            advice = (
+                f"Write {apart[1]}(…), with brackets."
+                if function
+                else "Write * to multiply."
+            )
+            raise self._error(apart.end() - 1, advice)
         try:
             self.tree = self._read(ast.parse(source, mode="eval").body, 0)
         except SyntaxError as error:

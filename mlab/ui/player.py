@@ -9,7 +9,7 @@ import numpy as np
 
 from mlab.api import Run
 from mlab.core.edits import Edit, Problem
-from mlab.core.params import specs
+from mlab.core.params import effects, specs
 from mlab.core.view import View
 
 # Iterations per second. Slow motion takes one phase at a time.
@@ -85,6 +85,7 @@ class Player:
         self.pause()
         if isinstance(lab, Run):
             self.run = self._runs[lab.info.id] = lab
+            self._device = lab.problem.device.choice
         elif lab in self._runs:
             self.run = self._runs[lab].set_device(self._device)
         else:
@@ -137,8 +138,11 @@ class Player:
         run, before = self.run, self.run.problem
         follows = self._follows or run.finished
         change()
-        self._follows = follows
-        self._goal = self._finish if follows and self.speed is None else None
+        after = run.problem
+        looked = effects(before.params, after.params) <= {"view"}
+        if not (looked and (after.data, after.seed) == (before.data, before.seed)):
+            self._follows = follows
+            self._goal = self._finish if follows and self.speed is None else None
         if _framing(run.problem) != _framing(before):
             self.wants_fit = True
         elif run.data is not before.data and not by_hand:

@@ -44,8 +44,8 @@ class Stage(QFrame):
         header = row(self.title, *self.buttons.values())
         header.setStretch(0, 1)
         views = row(self.canvas, self.companion, gap=0)
-        views.setStretch(0, 6)
-        views.setStretch(1, 5)
+        views.setStretch(0, 9)
+        views.setStretch(1, 7)
         card = holder(column(views, self.legend, gap=0), "card")
         self.toolbar = Toolbar(self.canvas, card)
         layout = column(
@@ -84,7 +84,10 @@ class Stage(QFrame):
     def show_update(self, update: Update) -> None:
         frame = update.frame
         self.canvas.show_frame(frame)
+        narrows = self.companion.view is None and frame.picture.beside is not None
         self.companion.show_view(frame.picture.beside)
+        if narrows:  # or half of the points would go out of sight
+            self.canvas.fit_when_resized()
         self.toolbar.show_frame(frame)
         self.companion.under_tools = self.canvas.tools_width > self.canvas.width() - 8
         self._refresh_legend()

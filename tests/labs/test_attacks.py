@@ -222,7 +222,8 @@ def test_the_plane_scenes_show_what_they_promise():
 def test_a_drawn_digit():
     run = mlab.Run("attacks", scene="drawing").finish()
     assert (run.results["label"], run.results["prediction"]) == (3, 8)
-    run.edit(edits.Clear(), edits.Ink(np.array([(14.0, 5), (14, 23)])))
+    assert run.edit(edits.Clear()).status == "needs-data"
+    run.edit(edits.Ink(np.array([(14.0, 5), (14, 23)])))
     assert run.results["label"] == 1
 
 

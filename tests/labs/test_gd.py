@@ -184,3 +184,8 @@ def test_faults_violate_the_checks(monkeypatch):
         landscapes, "derivative", lambda f, v: ("mul", 1.01, right(f, v))
     )
     assert mlab.Run("gd", function="sin(x*y) + 0.123").checks[4].state == "violated"
+
+
+def test_running_out_onto_a_plateau_is_not_called_a_saddle():
+    run = mlab.Run("gd", function="plateau", optimizers="newton").finish()
+    assert "all but level" in run.message

@@ -170,3 +170,15 @@ def test_faults_violate_the_checks(monkeypatch):
     ]
     monkeypatch.setattr(gram.Gram, "witness", None)
     assert run.checks[2].state == "violated"
+
+
+def test_a_formula_that_merely_escaped_refutation_gets_no_credit_and_no_blame():
+    data = [[0, 0], [1, 0], [0.5, 0]], list("ABA")
+    run = mlab.Run("kernels", data, kernel="box", outside=1, probe=(-0.3, 0)).finish()
+    assert "proves nothing" in run.message and not violated(run)
+
+
+def test_an_edit_keeps_the_count():
+    run = mlab.Run("kernels", scene="bumps").step(3).set(C=1)
+    assert (run.iteration, np.count_nonzero(run.results["beta"])) == (3, 3)
+    assert run.finish().set(sigma=0.3).status == "converged"

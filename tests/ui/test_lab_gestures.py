@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 import mlab
-from mlab.core.figure import Heat
+from mlab.core.figure import Heat, Solid
 from tests.driver import pixels
 
 
@@ -64,7 +64,7 @@ def test_a_typed_kernel_gets_a_witness_and_the_probe_drags(open_window):
         app.sentence.startswith("Not a kernel.")
         and app.window.results["witness"] is not None
     )
-    assert not app.stage.companion.isVisible()
+    assert not isinstance(app.stage.companion.view, Solid)
 
 
 def test_gan_solos_and_a_drawn_distribution(open_window):
@@ -112,3 +112,22 @@ def test_an_attack_steps_by_phases(open_window):
     assert 'Phase("gradient"' in code.marked
     assert "sign of its gradient" in app.press(phase).sentence
     assert "Pulled back" in app.press(phase).sentence and app.window.iteration == 1
+
+
+@pytest.mark.parametrize("lab", ["kernels", "gan"])
+def test_points_drawn_on_an_empty_canvas_stay_where_they_were_put(open_window, lab):
+    app = open_window(mlab.Run(lab))
+    app.press(app.stage.buttons["clear"]).key(Qt.Key_2)
+    spot = app.at((-1.4, 1))
+    QTest.mouseClick(app.canvas.viewport(), Qt.LeftButton, pos=spot)
+    app.window.pause()
+    app.settle().key(Qt.Key_1).click((1.4, 0))
+    assert app.frame.status != "needs-data" and app.at((-1.4, 1)) == spot
+
+
+def test_attack_settings_keep_the_picture(open_window):
+    app = open_window(mlab.Run("attacks").finish())
+    fields = app.controls.form.fields
+    assert app.press(fields["norm"].segments.buttons["l2"]).window.results["success"]
+    app.press(app.stage.scenes.buttons["wall"]).press(fields["target"].switch)
+    assert app.window.results["prediction"] == "B"

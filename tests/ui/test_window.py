@@ -303,3 +303,8 @@ def test_shortcuts_work_after_the_mouse_has_used_a_control(open_window):
     QTest.keyClicks(penalty.entry, "7")
     app.key(Qt.Key_Return).key(Qt.Key_Right)
     assert (app.frame.problem.params.C, app.window.iteration) == (7, 1)
+
+
+def test_changing_what_is_shown_does_not_move_the_run(open_window):
+    app = open_window("perceptron")
+    assert app.press(app.controls.form.fields["probe"].toggle).window.iteration == 3

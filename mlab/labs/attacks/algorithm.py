@@ -120,7 +120,9 @@ def accuracies(siege: Siege, p: Params) -> np.ndarray:
 
 def needs(data: Points, p: Params) -> Ending | None:
     if isinstance(data, Images):
-        return None
+        blank = data.drawing is not None and not data.drawing.any()
+        wait = Ending("needs-data", "Draw a digit in the blue frame.")
+        return wait if blank and p.mode == "single" else None
     if data.inputs == 1:
         return Ending("needs-data", "The plane view needs points with two inputs.")
     if p.mode == "single" and p.target is not None and p.target >= len(data.classes):

@@ -24,6 +24,7 @@ from mlab.core.figure import (
     Segments,
     frame_of_tile,
 )
+from mlab.core.lab import only_points
 from mlab.core.points import Images, Points
 from mlab.core.view import Home, View
 from mlab.core.words import num, percent
@@ -79,6 +80,13 @@ def picture(m: Now, view: View) -> Picture:
         plain = tuple(replace(layer, label="") for layer in other[0])
         beside = Plot(title, said, plain, view.xlim, view.ylim, {}, {}, True)
     return Picture((*first, Handle(m.state.x[0], "point")), m.data.plane, beside=beside)
+
+
+def waiting(data: Points, p: Params) -> Picture:
+    if not isinstance(data, Images):
+        return only_points(data, p)
+    blank = Heat.tile(np.zeros((SIDE, SIDE)), (0, 1), (0, 0), "ink")
+    return Picture((blank, Pad((0, 0))), None, axes=False)
 
 
 def shown(m: Now, siege: Siege) -> np.ndarray:
@@ -174,6 +182,11 @@ def _plane(m: Now, siege: Siege, view: View) -> list[Layer]:
         Curves(tries, colour="primal", width=1.6, label="Path"),
         Rings(trail[1:], 4, 1, colour="primal"),
     ]
+    if siege.attack.plan.random_start and len(trail) > 1:
+        leap = Segments(
+            trail[None, :2], colour="primal", dashed=True, label="Random start"
+        )
+        layers.append(leap)
     phase = m.phase
     if siege is m.state.sieges[0] and phase and phase.facts and m.status == "running":
         x, slope = (phase[name][0].cpu().numpy() for name in ("x", "slope"))
@@ -195,7 +208,7 @@ def _plane(m: Now, siege: Siege, view: View) -> list[Layer]:
                         label="Projection",
                     )
                 )
-    if siege.attack.done:
+    if m.status == "converged":
         colour = "bad" if siege.attack.fooled[0] else "good"
         layers.append(
             Rings(

@@ -20,6 +20,7 @@ LAB = Lab(
     checks=checks.checks,
     narrate=story.narrate,
     picture=figure.picture,
+    waiting=figure.waiting,
     details=details.details,
     home=figure.home,
     code=(Ascent.step, Penalised.step, Attack.arrive, algorithm.step),

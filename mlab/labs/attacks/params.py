@@ -32,6 +32,18 @@ def _strides(p: "Params", data: Points) -> bool:
     )
 
 
+_EPSILONS = (0.0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3)
+
+
+def _budgets_for(norm: str, data: Points) -> dict[str, object]:
+    """A change to hundreds of pixels is far longer in L2 than in L∞."""
+    times = 14 if norm == "l2" else 1
+    budgets = [round(times * epsilon, 2) for epsilon in _EPSILONS]
+    return (
+        {"epsilon": budgets[3], "epsilons": budgets} if isinstance(data, Images) else {}
+    )
+
+
 _EPSILON = Number(
     "Budget ε",
     "The largest change allowed. Pixels run from 0 to 1.",
@@ -64,12 +76,13 @@ class Params:
             "Norm",
             "L∞ limits each input's change; L2 limits the length of the whole change.",
             {"linf": "L∞", "l2": "L2"},
+            suits=_budgets_for,
             when=lambda p, data: p.method in BOUNDED or p.mode == "curve",
         ),
     )
     epsilon: float = param(0.15, _EPSILON)
     epsilons: tuple[float, ...] = param(
-        (0.0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3),
+        _EPSILONS,
         Numbers(
             "Budgets ε",
             "The points of the curve.",

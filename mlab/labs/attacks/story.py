@@ -38,7 +38,19 @@ def ending(s: State, data: Points, p: Params) -> Ending | None:
         return None
     if p.mode == "curve":
         return Ending("converged", _curve_so_far(s, p), headline="Done.")
-    siege, truth = s.sieges[0], class_word(data, s.labels[0])
+    first, *other = (_outcome(s, siege, data, p) for siege in s.sieges)
+    if not other:
+        return first
+    said = (
+        f"The {siege.kind} model reads {reading(data, siege, best(siege))}: "
+        + outcome.headline.lower()
+        for siege, outcome in zip(s.sieges, (first, *other), strict=True)
+    )
+    return Ending("converged", " ".join(said), headline="Done.")
+
+
+def _outcome(s: State, siege: Siege, data: Points, p: Params) -> Ending:
+    truth = class_word(data, s.labels[0])
     x, clean = best(siege), int(log_chances(siege, s.x[0]).argmax())
     said = reading(data, siege, x)
     if not siege.right[0] or clean == p.target:
@@ -74,9 +86,15 @@ def _curve_so_far(s: State, p: Params) -> str:
         f"the {siege.kind} model gets {percent(accuracies(siege, p)[top])}"
         for siege in s.sieges
     )
+    what = "test images" if isinstance(s.data, Images) else "points"
+    caveat = (
+        "Only changes within ε count."
+        if s.attack.minimal
+        else "A stronger attack could only lower that."
+    )
     return (
-        f"At ε = {num(p.epsilons[top])}, {left} of {len(s.x):,} inputs right under "
-        f"{METHODS[p.method]}. A stronger attack could only lower that."
+        f"At ε = {num(p.epsilons[top])}, {left} of {len(s.x):,} {what} right under "
+        f"{METHODS[p.method]}. {caveat}"
     )
 
 

@@ -92,8 +92,7 @@ def budget(s: State) -> int:
 
 
 def measure(s: State) -> tuple[float, ...]:
-    now = standing(s.players)
-    return now.value, now.jsd, now.push
+    return standing(s.players).trace(s.players.p.loss)
 
 
 RESULTS = ("samples", "jsd", "value", "modes", "modes_covered")

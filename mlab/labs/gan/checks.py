@@ -34,7 +34,7 @@ def checks(m: Now) -> list[Check]:
         _critic(m) if GAMES[m.params.loss].belief is None else _best(m, best, bins),
         IDENTITY.test(
             abs(best + LN4 - 2 * now.jsd) <= 1e-9,
-            f"{num(best, 5)} = {num(2 * now.jsd - LN4, 5)}{bins}",
+            f"{num(round(best, 12), 5)} = {num(round(2 * now.jsd - LN4, 12), 5)}{bins}",
         ),
         RANGE.test(
             now.jsd <= LN4 / 2 + 1e-12, f"{num(now.jsd, 4)} ≤ {num(LN4 / 2, 4)}"

@@ -45,11 +45,12 @@ _ACTIVE = {
 
 def details(m: Now) -> Details:
     now, players = of(m), m.state.players
-    rows = m.trace.until(m.iteration, (now.value, now.jsd, now.push))
+    rows = m.trace.until(m.iteration, now.trace(m.params.loss))
     critic = GAMES[m.params.loss].belief is None
+    rows = np.delete(rows, 1 if critic else 2, axis=1)
     first = _bend(players) if isinstance(players, Densities) else _diagram(m)
     kind = "exactly" if isinstance(players, Densities) else "estimated from samples"
-    filled = f"= {num(now.value, 4)}, {kind}" + f"; −ln 4 = {num(-LN4, 4)}" * (
+    filled = f"= {num(now.value, 4)}, {kind}" + f"; −ln\xa04\xa0=\xa0{num(-LN4, 4)}" * (
         not critic
     )
     return Details(
@@ -110,7 +111,7 @@ def _value(rows: np.ndarray, critic: bool) -> Plot:
     )
     xlim = (0, max(steps[-1], 10))
     if critic:
-        ylim = min(value.min(), 0), max(1.1 * value.max(), 0.75)
+        ylim = min(np.nanmin(value), 0), max(1.1 * np.nanmax(value), 0.75)
         return Plot("Value", "by iteration", tuple(layers), xlim, ylim, whole_x=True)
     layers.insert(0, Level(-LN4, colour="muted", dashed=True))
     ticks = {-LN4: "−ln 4", 0.0: "0", LN4 / 2: "ln 2"}

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from scipy.special import ndtri, softmax
 
-from mlab.core.lab import Breather, Phase
+from mlab.core.lab import Phase
 from mlab.core.points import Points
 from mlab.labs.gan.losses import GAMES, Curve
 from mlab.labs.gan.params import Params
@@ -51,7 +51,7 @@ class Densities:
             self.a = (
                 self.a + step * (1 if self.p.loss == "least-squares" else 3)
             ).clip(-50, 50)
-        yield Breather("update D")
+        yield Phase("update D")
 
     def train_g(self) -> Iterator[Phase]:
         loss = self.of(GAMES[self.p.loss].g_loss)  # in each bin

@@ -82,6 +82,13 @@ def picture(m: Now, view: View) -> Picture:
     return Picture(layers, m.data.plane, tuple(readout), beside=_best_d(m, view))
 
 
+def waiting(data: Points, p: Params) -> Picture:
+    beside = (
+        Plot.blank("The best D", "There is no data yet.") if data.inputs == 2 else None
+    )
+    return Picture((Dots.of(data),), data.plane, beside=beside)
+
+
 def _grid(m: Now, players: Networks) -> list[Layer]:
     """Lines of equal probability in the first two noise inputs."""
     if not m.params.grid:

@@ -31,6 +31,13 @@ class Standing:
         total = rel_entr(self.real, middle).sum() + rel_entr(self.fake, middle).sum()
         return max(float(total) / 2, 0.0)
 
+    def trace(self, loss: str) -> tuple[float, ...]:
+        """V and a critic's gap are different things, so each has its own column."""
+        values = (
+            (np.nan, self.value) if GAMES[loss].belief is None else (self.value, np.nan)
+        )
+        return *values, self.jsd, self.push
+
     @property
     def covered(self) -> int | None:
         """Modes with at least half their share of the samples."""

@@ -49,7 +49,7 @@ class Networks:
             mix = self.tensor(self.rng.random((n, 1), np.float32))
             self.D.penalise_slope(real.lerp(fake, mix), game.penalty)
         self.update("d", self.D)
-        yield Breather("update D")
+        yield (Breather if self.p.d_steps > 3 else Phase)("update D")
 
     def train_g(self) -> Iterator[Phase]:
         game, n = GAMES[self.p.loss], self.p.batch_size

@@ -13,7 +13,7 @@ from mlab.data.images import pixels, set_of
 
 COMPONENTS = 40
 BINS = 16  # along each axis, for the JSD
-_FINE = 48  # the same, for finding modes
+_FINEST = 48  # the same, for finding modes in plenty of data
 _LEAST_MODE = 0.02  # of the data
 
 
@@ -54,6 +54,7 @@ class Target(Frozen):
             self.x, self.scaling = data.x, _roughly_standard(data)
             if last and _still_suits(last, self.scaling):  # then no sample jumps
                 self.scaling = last
+        self._fine = int(np.clip(1.5 * len(self.x) ** 0.5, 6, _FINEST))
         self._tensor = torch.tensor(
             self.scaling.forward(self.x), dtype=torch.float32
         ).to(device)
@@ -93,8 +94,8 @@ class Target(Frozen):
     @cached_property
     def _modes(self) -> tuple[np.ndarray, np.ndarray]:
         """The island of data that each fine bin belongs to, or 0, and their shares."""
-        mass = self.histogram(self.x, _FINE)
-        cells = mass[:-1].reshape(_FINE, _FINE)
+        mass = self.histogram(self.x, self._fine)
+        cells = mass[:-1].reshape(self._fine, -1)
         dense = cells >= 0.2 * np.average(cells, weights=cells)
         islands = np.append(
             ndimage.label(ndimage.binary_dilation(dense, np.ones((3, 3))))[0], 0
@@ -104,7 +105,7 @@ class Target(Frozen):
     def coverage(self, samples: np.ndarray) -> np.ndarray:
         """Per mode: its share of the samples, over its share of the data."""
         islands, shares = self._modes
-        got = np.bincount(islands, self.histogram(samples, _FINE))
+        got = np.bincount(islands, self.histogram(samples, self._fine))
         return (got / np.maximum(shares, 1e-9))[1:][shares[1:] >= _LEAST_MODE]
 
 

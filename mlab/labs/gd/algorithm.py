@@ -113,6 +113,8 @@ def _at_rest(racer: Racer, flat: float) -> bool:
 def kind_of_point(walker: Walker) -> str:
     a, b, c = walker.f.hessian(walker.x, walker.y)
     determinant = a * c - b * b
+    if not math.hypot(*walker.newton()) < 1e-8 * (1 + math.hypot(walker.x, walker.y)):
+        return "a place where f is all but level"
     if determinant > 0:
         return "a minimum" if a > 0 else "a peak"
     return "a saddle" if determinant < 0 else "a flat point"
@@ -125,7 +127,7 @@ def _resting_places(racers: list[Racer]) -> str:
             METHODS[racer.walker.method]
         )
     parts = [f"{', '.join(names)} at {kind}" for kind, names in places.items()]
-    return f"The gradient is zero: {'; '.join(parts)}."
+    return f"The gradient has vanished: {'; '.join(parts)}."
 
 
 def losses(s: State) -> str:

@@ -64,9 +64,10 @@ def _formula(m: Now) -> Formula:
     _, row, move = lead
     if move is None:
         return Formula(_RULES[name], f"At {vector(row[:2])}, ∇f = {vector(row[3:])}")
-    return Formula(
-        _RULES[name], f"{vector(row[:2])} + {vector(move)} = {vector(row[:2] + move)}"
-    )
+    size = np.abs(row[:2]).max() / (np.abs(move).max() or 1)
+    digits = int(np.clip(2 + np.log10(size + 1), 3, 7))  # enough to show the move
+    before, after = (vector(v, digits) for v in (row[:2], row[:2] + move))
+    return Formula(_RULES[name], f"{before} + {vector(move)} = {after}")
 
 
 def _race(

@@ -26,8 +26,8 @@ WITH_MOMENTUM = ("momentum", "nesterov", "adam")
 ADAPTIVE = ("adagrad", "rmsprop", "adam")
 
 
-def _suits(name: str) -> dict[str, Any]:
-    return {"start": None, "step_size": NAMED[name].step_size}
+def _suits(name: str, data: Points) -> dict[str, Any]:
+    return {"start": None, "step_size": NAMED[name].step_size} if name in NAMED else {}
 
 
 def _limits(p: "Params", data: Points) -> str:

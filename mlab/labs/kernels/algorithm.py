@@ -33,7 +33,8 @@ class State:
     order: np.ndarray  # the support vectors, heaviest first
     beta: np.ndarray  # (n,) the weights added so far
     scores: np.ndarray  # (n,) f(xᵢ) so far
-    b: float = 0.0
+    b: float
+    device: Device
     added: int = 0
 
 
@@ -53,7 +54,7 @@ def step(s: State, data: Points, p: Params) -> Iterator[Phase]:
     yield LastPhase("add", point=i, beta=beta)
 
 
-def start(data: Points, p: Params, rng: np.random.Generator, device: Device) -> State:
+def start(data: Points, p: Params, rng: object, device: Device) -> State:
     negative, positive = chosen_classes(data, p)
     rows, y = data.signs(negative, positive)
     scaling = data.scaling(p.standardize)
@@ -73,7 +74,17 @@ def start(data: Points, p: Params, rng: np.random.Generator, device: Device) -> 
         zeros,
         zeros + b,
         b,
+        device,
     )
+
+
+def resume(last: State, data: Points, p: Params) -> State:
+    """Solve again, and add as many bumps as there were, or all if it was complete."""
+    s = start(data, p, None, last.device)
+    complete = last.added == len(last.order)
+    while s.added < len(s.order) and (complete or s.added < last.added):
+        deque(step(s, data, p), maxlen=0)
+    return s
 
 
 def _solved(gram: Gram, y: np.ndarray, C: float) -> dual.Dual | None:
@@ -112,6 +123,9 @@ def ending(s: State, data: Points, p: Params) -> Ending | None:
         f"b and {count(s.added, 'bump')} make the whole decision function. In feature "
         f"space it is a flat plane, with {right:,} of {len(s.y):,} points right."
     )
+    if not p.named.valid:
+        message = "These points give no witness, which proves nothing of other points."
+        return Ending("converged", message, headline="Not refuted.")
     return Ending("converged", message, headline="Complete.")
 
 

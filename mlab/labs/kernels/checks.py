@@ -153,7 +153,9 @@ def _representer(m: Now) -> Check:
     allowed = (
         faint * np.abs(beta).sum() + ROUNDING * s.gram.size * weights**2 + 1e-4 * t * t
     )
-    return REPRESENTER.test(
+    return _of_a_kernel(
+        REPRESENTER,
+        m,
         moved <= 2 * faint and abs(cost - t * t / 2) <= allowed,
         f"Scores move by {num(moved, 1)}; "
         f"the cost is {num(cost, 4)} = ½ × {num(abs(t))}²",

@@ -12,8 +12,10 @@ _DECISION = r"f(x) = b + {\textstyle\sum_i} \, \beta_i \, k(x_i, x)"
 _OBJECTIVE = (
     r"\tfrac{1}{2} \beta^\top K \beta + C \, {\textstyle\sum_i} \max(0, 1 - y_i f(x_i))"
 )
+_WITH_U = r"\text{the usual objective} + \tfrac{1}{2} \|u\|^2"
 _WITNESS = r"a^\top K a = {\textstyle\sum_{i,j}} \, a_i a_j \, k(x_i, x_j)"
 _MOST_BARS = 40
+_MOST_UNSORTED = 12
 
 
 def details(m: Now) -> Details:
@@ -48,20 +50,37 @@ def _formulas(m: Now) -> tuple[Formula, ...]:
     )
     more = f" + {s.added - 2:,} more" * (s.added > 2)
     total = objective(K, weights, s.y, s.b, m.params.C)
-    return Formula(_DECISION, f"= {num(s.b)} {first}{more}"), Formula(
-        _OBJECTIVE, f"= {num(total, 5)}"
+    with_u = len(weights) > len(s.beta)
+    score = f"= {num(s.b)} {first}{more}" + " + u·φ(x)" * with_u
+    cost = m.params.outside**2 / 2 * with_u
+    parts = f"= {num(total - cost, 5)} + {num(cost, 5)} " * with_u
+    return (
+        Formula(_DECISION + r" + u \cdot \varphi(x)" * with_u, score),
+        Formula(_WITH_U if with_u else _OBJECTIVE, f"{parts}= {num(total, 5)}"),
     )
 
 
 def _matrix(m: Now) -> Plot:
     gram = m.state.gram
-    order = np.lexsort((gram.x[:, 0], m.state.y))[:: 1 + len(gram.x) // 200]
+    order, sorts = np.arange(len(gram.x)), len(gram.x) > _MOST_UNSORTED
+    if sorts:
+        order = np.lexsort((gram.x[:, 0], m.state.y))[:: 1 + len(gram.x) // 200]
     tile = Heat.tile(
         gram.matrix[np.ix_(order, order)], (-gram.size, gram.size), (0, 0), "signed"
     )
-    span = f"{num(gram.matrix.min(), 2)} to {num(gram.matrix.max(), 2)}"
+    low = gram.matrix.min()
+    span = (
+        f"{num(low * (abs(low) > 0.005 * gram.size), 2)} to {num(gram.matrix.max(), 2)}"
+    )
     return Plot(
-        "Gram", span, (tile, frame_of_tile((0, 0))), (0, 1), (0, 1), {}, {}, True
+        "K by class" if sorts else "Gram K",
+        span,
+        (tile, frame_of_tile((0, 0))),
+        (0, 1),
+        (0, 1),
+        {},
+        {},
+        True,
     )
 
 

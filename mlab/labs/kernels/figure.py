@@ -2,7 +2,17 @@
 
 import numpy as np
 
-from mlab.core.figure import Dots, Handle, Heat, Layer, Note, Picture, Rings, Scores
+from mlab.core.figure import (
+    Dots,
+    Handle,
+    Heat,
+    Layer,
+    Note,
+    Picture,
+    Plot,
+    Rings,
+    Scores,
+)
 from mlab.core.points import Points
 from mlab.core.view import Home, View
 from mlab.core.words import num, percent
@@ -42,7 +52,20 @@ def picture(m: Now, view: View) -> Picture:
     if s.machine:
         bumps = f"{s.added:,} of {len(s.order):,}"
         readout = (percent(m.results["accuracy"]), "correct"), (bumps, "bumps")
-    return Picture((*under, *dots, *over), data.plane, readout, beside=lift.solid(m))
+    return Picture(
+        (*under, *dots, *over),
+        data.plane,
+        readout,
+        beside=lift.solid(m) or _no_space("None exists for these points."),
+    )
+
+
+def waiting(data: Points, p: Params) -> Picture:
+    return Picture((Dots.of(data),), data.plane, beside=_no_space("Add two classes."))
+
+
+def _no_space(why: str) -> Plot:
+    return Plot.blank("Feature space", why)
 
 
 def _similarity(m: Now, view: View) -> Heat:
@@ -100,6 +123,8 @@ def _witness(m: Now, places: np.ndarray) -> list[Layer]:
 def narrate(m: Now) -> str:
     s, phase = m.state, m.phase
     if phase is None:
+        if s.added:
+            return f"The problem has changed. These are its {s.added:,} heaviest bumps."
         return f"Before any bump, the score is b = {num(s.b)} everywhere."
     beta = num(phase["beta"])
     if phase.name == "bump":

@@ -7,6 +7,8 @@ from mlab.ml import kernels
 LAB = Lab(
     needs=needs_a_pair,
     start=algorithm.start,
+    resume=algorithm.resume,
+    waiting=figure.waiting,
     step=algorithm.step,
     ending=algorithm.ending,
     budget=lambda state: len(state.y),

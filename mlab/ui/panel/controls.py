@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 
 from mlab.core.edits import Problem, Set
 from mlab.core.frame import Frame
-from mlab.core.params import Typed, specs
+from mlab.core.params import specs
 from mlab.labs import lab_info
 from mlab.ui.panel.data_form import DataForm
 from mlab.ui.panel.entries import Field
@@ -69,9 +69,8 @@ class ParamForm(QWidget):
     def _changed(self, name: str, value: Any, gesture: object) -> None:
         if self._specs[name].advanced:
             self.more.setChecked(True)  # or the control could vanish in mid-use
-        changes, spec = {name: value}, self._specs[name]
-        if isinstance(spec, Typed) and value in spec.names:
-            changes |= spec.suits(value)
+        assert self._problem is not None
+        changes = {name: value, **self._specs[name].suits(value, self._problem.data)}
         self._session.edit([Set(changes)], gesture=gesture, replaces=True)
 
 

@@ -107,7 +107,7 @@ class NumberField(Field):
         self._special = math.inf if spec.infinity else None
         # What to return to from ∞ or None.
         self._ordinary = (
-            1.0 if spec.infinity else float(self._stops[len(self._stops) // 2])
+            1.0 if spec.infinity or spec.whole else float(np.median(self._stops))
         )
         self.hint = ShrinkingLabel("note")
         self.entry = Entry(spec)

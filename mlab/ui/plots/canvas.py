@@ -66,6 +66,9 @@ class Canvas(pg.PlotWidget):
     def hold_still(self) -> None:
         self._at_home = False
 
+    def fit_when_resized(self) -> None:
+        self._at_home = True
+
     def fit(self) -> None:
         self._session.send(lambda player: player.fit())
 

@@ -1,5 +1,6 @@
 """The row of side plots."""
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
@@ -86,6 +87,7 @@ def paint_plot(painter: QPainter, theme: Theme, box: QRectF, plot: Plot) -> Axes
     named = [
         layer for layer in plot.layers if isinstance(layer, Stroke) and layer.label
     ]
+    named.sort(key=_final_height, reverse=True)
     names_width = max(
         (width_of(layer.label, bold=True) + 8 for layer in named), default=0
     )
@@ -136,6 +138,11 @@ def paint_plot(painter: QPainter, theme: Theme, box: QRectF, plot: Plot) -> Axes
         surface.draw(drawn)
     painter.restore()
     return axes
+
+
+def _final_height(layer: Stroke) -> float:
+    ends = [path[-1, 1] for path in getattr(layer, "paths", ()) if len(path)]
+    return float(np.nan_to_num(ends[0])) if ends else 0.0
 
 
 def _even_axes(area: QRectF, plot: Plot) -> Axes:

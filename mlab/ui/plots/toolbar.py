@@ -58,7 +58,7 @@ class Toolbar(QFrame):
 
     def choose_class(self, index: int) -> None:
         self._gestures.class_index = index
-        if self._gestures.tool != "brush":
+        if self._gestures.tool != "brush" or self._classless:
             self._gestures.tool = "point"
         self.refresh()
 
@@ -106,7 +106,9 @@ class Toolbar(QFrame):
                 made.setIconSize(QSize(14, 14))
             self.more.setVisible(len(names) < MAX_CLASSES and not self._classless)
             self.adjustSize()
-        draws = gestures.tool in ("point", "brush")
+        draws = gestures.tool == "point" or (
+            gestures.tool == "brush" and not self._classless
+        )
         self.classes.select(str(gestures.class_index) if draws else None)
         self.tools.select(gestures.tool)
         if (width := self.sizeHint().width()) != self._canvas.tools_width:
