@@ -37,7 +37,8 @@ class Scores(Layer):
 
     @classmethod
     def of(cls, scores: np.ndarray, view: View, classes: tuple[int, int]) -> Self:
-        levels = np.clip(scores, -SCORE_RANGE, SCORE_RANGE)
+        levels = np.empty(scores.shape, np.float32)
+        np.clip(scores, -SCORE_RANGE, SCORE_RANGE, out=levels)
         levels *= 127 / SCORE_RANGE
         levels += 128
         return cls(levels.astype(np.uint8), view, classes)

@@ -46,7 +46,7 @@ def contours(
     tracer = contour_generator(
         view.xs[columns],
         view.ys[rows],
-        field[rows][:, columns],
+        field[np.ix_(rows, columns)],
         line_type=LineType.Separate,
     )
     return [tuple(map(np.asarray, tracer.lines(level))) for level in levels]

@@ -30,6 +30,7 @@ SHARP_SAMPLES = 1_500_000  # once they rest
 _FEWEST_SAMPLES = 96 * 96
 _SLICE = 0.02  # seconds of stepping between frames
 _DRAG_SLICE = 0.007  # while the user's hand is waiting
+_DRAG_HOLD = 0.014
 _SETTLE = 0.08  # seconds of quiet before the sharp frame
 _DETAIL_GAP = 0.1
 
@@ -106,6 +107,7 @@ class Worker:
         self._stale = False  # the frame on screen is out of date
         self._sharpen_at = math.inf
         self._details_at = 0.0
+        self._hold_until = 0.0
         self._samples = float(QUICK_SAMPLES)
         self._frame_cost = 0.0
 
@@ -183,12 +185,17 @@ class Worker:
         if self._commands or self._chores or (can_draw and self._stale):
             return 0.0
         sharpen = self._sharpen_at - perf_counter() if can_draw else math.inf
-        return min(self._player.rest, sharpen)
+        work = max(self._player.rest, self._hold_until - perf_counter())
+        return min(work, sharpen)
 
     def _work(self, hurried: bool) -> None:
+        if not hurried and perf_counter() < self._hold_until:
+            return
         # Stepping gets twice as long as drawing, yet Pause stays prompt.
         least = _DRAG_SLICE if hurried else _SLICE
         self._stale |= self._player.work(min(max(least, 2 * self._frame_cost), 0.06))
+        # In a drag the next edit will void further steps, which only slow the painting.
+        self._hold_until = perf_counter() + _DRAG_HOLD * hurried
 
     def _do(self, key: int, chore: Callable[[], Any]) -> None:
         self._post(Done(key, chore()))

@@ -54,6 +54,26 @@ def test_svm_refit(name):
     assert report(f"SVM refit, 2000 {name}", ours, theirs, 2)
 
 
+@pytest.mark.parametrize(
+    ("count", "params"),
+    [
+        (2_000, GAUSSIAN),
+        (10_000, GAUSSIAN),
+        (10_000, {"kernel": "linear", "C": 100}),
+        (10_000, {"kernel": "gaussian", "C": 10, "sigma": 0.1}),
+    ],
+)
+def test_svm_from_scratch(count, params):
+    """No speed is promised. Ours goes to 1e-8 and libsvm to 1e-3."""
+    (X, y), runs = arrays("moons", count, noise=0.25), []
+    ours = seconds(lambda i: runs.append(mlab.Run("svm", (X, y), **params).finish()), 1)
+    kernel = params["kernel"].replace("gaussian", "rbf")
+    peer = SVC(kernel=kernel, C=params["C"], gamma=params.get("sigma", 1) ** -2)
+    theirs = seconds(lambda i: peer.fit(X, y), 1)
+    report(f"SVM fit, {count}, {list(params.values())}", ours, theirs, 0)
+    assert runs[0].status == "converged"
+
+
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("name", DATA)
 @pytest.mark.parametrize("count", [200, 2_000])

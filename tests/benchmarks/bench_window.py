@@ -123,7 +123,7 @@ def test_mouse_move_to_pixels(open_window, count):
 
     before, watch.on_paint = None, arrived
     driver.grab(start)
-    ours, places = seconds(move, 60), grid()
+    ours, places = seconds(move, 400), grid()
     driver.drop(start)
     theirs = seconds(lambda i: SVC(gamma=1).fit(X, y).decision_function(places), 1)
     assert median(sizes) >= 0.99 * SIDE**2

@@ -25,10 +25,15 @@ class Principal(Scaling):
     basis: np.ndarray  # (784, COMPONENTS), orthonormal
 
     def forward(self, x: np.ndarray) -> np.ndarray:
-        return (x - self.shift) @ self.basis / self.scale
+        return _product(x - self.shift, self.basis) / self.scale
 
     def back(self, z: np.ndarray) -> np.ndarray:
-        return ((z * self.scale) @ self.basis.T + self.shift).clip(0, 1)
+        return (_product(z * self.scale, self.basis.T) + self.shift).clip(0, 1)
+
+
+def _product(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """In torch: numpy's threads would spin on afterwards, and slow the training."""
+    return (torch.tensor(a).float() @ torch.tensor(b)).numpy()
 
 
 @cache

@@ -81,6 +81,7 @@ class Controls(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._session = session
         self._lab = ""
+        self._params: object = None
         self._slot = column()
         self.form: ParamForm | None = None
         self.data = DataForm(session)
@@ -100,7 +101,7 @@ class Controls(QScrollArea):
             self.form = ParamForm(type(frame.problem.params), self._session)
             self._slot.addWidget(self.form)
         # An older frame would pull a control back from where the user has put it.
-        if self._session.current or switched:
+        if switched or (self._session.current and self._worth_showing(frame)):
             self.data.show_problem(frame.lab, frame.problem)
             self.form.show_problem(frame.problem)
         if switched:
@@ -108,3 +109,11 @@ class Controls(QScrollArea):
             self._body.show()
         if frame.details is not None and frame.checks is not None:
             self.findings.show_findings(frame.details.formulas, frame.checks)
+
+    def _worth_showing(self, frame: Frame) -> bool:
+        """Not on every frame of a drag, in which only the points move."""
+        changed, self._params = (
+            frame.problem.params != self._params,
+            frame.problem.params,
+        )
+        return changed or frame.details is not None

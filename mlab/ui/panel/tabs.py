@@ -27,6 +27,7 @@ class Panel(QFrame):
             Theory(session),
             Code(session),
         )
+        self._unstyled: set[Theory | Code] = set()
         self._pages = QStackedWidget()
         for page in (self.controls, self.theory, self.code):
             self._pages.addWidget(page)
@@ -48,6 +49,7 @@ class Panel(QFrame):
         self._pages.setCurrentIndex(index)
         self.setFixedWidth(PANEL_WIDTHS[index])
         self.resized.emit()
+        self._catch_up()
         if self._session.latest:
             self.show_update(self._session.latest)
 
@@ -65,8 +67,14 @@ class Panel(QFrame):
         self.device.offer(words, frame.problem.device.choice)
 
     def restyle(self) -> None:
-        self.theory.restyle()
-        self.code.restyle()
+        """A hidden tab waits until it shows."""
+        self._unstyled = {self.theory, self.code}
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        for page in self._unstyled & {self._pages.currentWidget()}:
+            self._unstyled.remove(page)
+            page.restyle()
 
     def _device_picked(self) -> None:
         choice = self.device.currentData()
