@@ -14,6 +14,7 @@ from mlab.ui.plots.companion import Companion
 from mlab.ui.plots.furniture import labelled
 from mlab.ui.plots.legend import Legend
 from mlab.ui.plots.side import SidePlots
+from mlab.ui.plots.solid import Camera
 from mlab.ui.plots.toolbar import Toolbar
 from mlab.ui.session import Session
 from mlab.ui.theme import SIDE_PLOT_HEIGHTS
@@ -75,6 +76,7 @@ class Stage(QFrame):
         self.title.setText(info.title)
         self.hint.setText(info.how_to)
         self.transport.show_lab(info)
+        self.companion.camera = Camera()
         self.scenes.offer(
             {name: scene.title for name, scene in info.scenes.items()},
             {name: scene.hint for name, scene in info.scenes.items()},

@@ -15,7 +15,7 @@ def test_gd_start_by_click_and_drag(open_window):
     assert not app.stage.toolbar.isVisible()
     app.click((2, -1))
     assert app.window.results["paths"]["adam"][0] == pytest.approx((2, -1), abs=0.03)
-    app.drag((2, -1), (1, 1.5))
+    app.drag((2, -1), (0, -2)).drag((-1, 0), (1, 1.5))
     path = app.window.results["paths"]["gd"]
     assert path[0] == pytest.approx((1, 1.5), abs=0.03) and len(path) > 50
 

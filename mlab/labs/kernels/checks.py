@@ -64,7 +64,8 @@ def _mercer(m: Now) -> Check:
     gram = m.state.gram
     if not gram.symmetric:
         return _of_a_kernel(MERCER, m, False, f"asymmetric by {num(gram.lopsided)}")
-    least = f"the least eigenvalue is {num(gram.values[0], 2)}"
+    zero = abs(gram.values[0]) <= gram.tolerance
+    least = "the least eigenvalue is " + ("0" if zero else num(gram.values[0], 2))
     holds = gram.witness is None
     return _of_a_kernel(
         MERCER, m, holds, f"No violation on these points: {least}" if holds else least

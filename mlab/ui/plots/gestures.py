@@ -107,12 +107,12 @@ class Gestures:
             self._follow = self._carry(
                 frame.picture.places[row], lambda to: edits.Move(id, to)
             )
-        else:
+        elif frame.picture.click:
+            self._follow = partial(self._place, frame.picture.click)
+            self._follow(pixel)
+        elif frame.picture.axes:
             self._follow = self._pan
-            if frame.picture.click:
-                self._click = partial(self._place, frame.picture.click)
-            elif frame.picture.places is not None:
-                self._click = self._add
+            self._click = None if frame.picture.places is None else self._add
 
     def move(self, pixel: np.ndarray) -> None:
         self._dragging |= bool(np.hypot(*(pixel - self._start)) > _SLOP)
@@ -148,7 +148,8 @@ class Gestures:
         self._send(edits.Add(places, self.class_index))
 
     def _place(self, param: str, pixel: np.ndarray) -> None:
-        self._send(edits.Set({param: self._canvas.axes.places(pixel)}))
+        self._last = pixel
+        self._send(edits.Set({param: self._canvas.axes.places(pixel)}), replaces=True)
 
     def _ink(self, pad: Pad, erase: bool, pixel: np.ndarray) -> None:
         ends = self._canvas.axes.places(np.array([self._last, pixel])) - pad.corner
