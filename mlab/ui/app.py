@@ -30,11 +30,23 @@ def show(run: Run | str | None = None, block: bool = True) -> Window:
     _open.add(window)
     window.closed.connect(_forget_closed)
     window.show()
-    if block:
+    if isinstance(run, Run):
+        _await_first_picture(window)
+    if block and not window.session.closed:
         loop = QEventLoop()
         window.closed.connect(loop.quit)
         loop.exec()
     return window
+
+
+def _await_first_picture(window: Window) -> None:
+    """So that the caller finds the canvas fitted, and ready for a click."""
+    loop, session = QEventLoop(), window.session
+    for signal in (session.updated, session.troubled, window.closed):
+        signal.connect(loop.quit)
+    loop.exec()
+    if session.latest and not (session.current or session.closed):
+        loop.exec()  # the layout has changed the canvas's size since
 
 
 def _forget_closed() -> None:

@@ -50,11 +50,6 @@ class Window(QMainWindow):
         theme.load_fonts()
         self.theme = theme.LIGHT
         self._theme_choice = "system"
-        self._first = (
-            (opening.iteration, opening.results)
-            if isinstance(opening, Run)
-            else (0, {})
-        )
         self.settings = QSettings(
             QSettings.Format.IniFormat, QSettings.Scope.UserScope, "mlab", "mlab"
         )
@@ -93,12 +88,12 @@ class Window(QMainWindow):
     @property
     def iteration(self) -> int:
         latest = self.session.latest
-        return latest.frame.iteration if latest else self._first[0]
+        return latest.frame.iteration if latest else 0
 
     @property
     def results(self) -> dict[str, Any]:
         latest = self.session.latest
-        return dict(latest.frame.results if latest else self._first[1])
+        return dict(latest.frame.results) if latest else {}
 
     def play(self, speed: str | int | None = None) -> None:
         """`speed` is "slow", "max", or 1, 3, 10, 30 or 100 steps a second."""

@@ -67,7 +67,7 @@ def test_pgd_curve(model, count, target):
 def training(scene, **options):
     def work(device):
         run = mlab.Run("gan", scene=scene, device=device, **options)
-        return lambda i: run.step(25).results
+        return lambda i: run.step(50).results
 
     return work
 
@@ -75,7 +75,7 @@ def training(scene, **options):
 WORK = {
     "2-D GAN": (training("convergence"), 0.9),
     "Digit GAN": (training("digits"), 0.9),
-    "Digit GAN, batch 8192": (training("digits", batch_size=8_192), 10),
+    "Digit GAN, batch 4096": (training("digits", batch_size=4_096), 10),
     "One PGD": (lambda d: lambda i: mlab.Run("attacks", device=d).finish(), 0.9),
     "PGD curve": (lambda device: lambda i: curve(device), 10),
     "PGD curve, robust": (lambda device: lambda i: curve(device, model="robust"), 10),
@@ -97,10 +97,8 @@ WORK = {
 def test_gpu_against_two_cpu_threads(name):
     (work, target), threads = WORK[name], torch.get_num_threads()
     torch.set_num_threads(2)
-    jobs = [work(device) for device in ("cpu", "auto", working_gpus()[0])]
-    # In turns, so that a busy spell on a shared machine hits all three alike.
-    cpu, auto, forced = np.median(
-        [[seconds(job, 1) for job in jobs] for _ in range(5)], axis=0
+    cpu, auto, forced = (
+        seconds(work(d), 3) for d in ("cpu", "auto", working_gpus()[0])
     )
     torch.set_num_threads(threads)
     report(f"{name}, forced onto the GPU", forced, cpu, 0)

@@ -308,3 +308,12 @@ def test_shortcuts_work_after_the_mouse_has_used_a_control(open_window):
 def test_changing_what_is_shown_does_not_move_the_run(open_window):
     app = open_window("perceptron")
     assert app.press(app.controls.form.fields["probe"].toggle).window.iteration == 3
+
+
+def test_a_click_straight_after_show_lands(open_window):
+    window = mlab.show(mlab.Run("knn", noisy(0)), block=False)
+    QTest.mouseClick(window.canvas.viewport(), Qt.LeftButton, pos=QPoint(30, 90))
+    while not window.session.settled:
+        spin(5)
+    assert len(window.canvas.frame.problem.data) == 61
+    window.close()
