@@ -42,6 +42,9 @@ class LabInfo:
             return kind in self.takes
         return kind in self.takes or "places" in self.takes or not (self.takes or data)
 
+    def ignores_classes(self, data: Points) -> bool:
+        return data.regression or "places" in self.takes
+
     def scene(self, name: str | None) -> Scene:
         """The named scene, or the first."""
         if name is None:

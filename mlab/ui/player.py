@@ -143,7 +143,7 @@ class Player:
         if not (looked and (after.data, after.seed) == (before.data, before.seed)):
             self._follows = follows
             self._goal = self._finish if follows and self.speed is None else None
-        if _framing(run.problem) != _framing(before):
+        if _framing(after) != _framing(before):
             self.wants_fit = True
         elif run.data is not before.data and not by_hand:
             low, high = self.view.corners

@@ -80,22 +80,23 @@ def _race(
         steps = thinned(len(values))
         return steps, np.log10(np.maximum(values[steps], 1e-300))
 
-    first = max(logs(values)[1][0] for values in curves.values())
+    drawn = {name: logs(values) for name, values in curves.items()}
+    first = max(heights[0] for _, heights in drawn.values())
     first = first if first > -300 else 0.0
-    lowest = min(logs(values)[1].min() for values in curves.values())
-    highest = max(logs(values)[1].max() for values in curves.values())
+    lowest = min(heights.min() for _, heights in drawn.values())
+    highest = max(heights.max() for _, heights in drawn.values())
     ylim = (
         max(min(lowest, first - 2), first - 12),
         min(max(highest, first + 1), first + 12) + 0.3,
     )
     layers: list[Layer] = []
-    for name, values in reversed(curves.items()):
-        steps, heights = logs(values)
+    for name, (steps, heights) in reversed(drawn.items()):
         layers += trace_curve(
             steps, heights.clip(ylim[0]), colour=COLOURS[name], width=1.4
         )
     for (label, colour), values in bounds.items():
-        path = np.column_stack(logs(values))[np.isfinite(logs(values)[1])]
+        path = np.column_stack(logs(values))
+        path = path[np.isfinite(path[:, 1])]
         layers.append(
             Curves((path,), colour=colour, width=1.4, dashed=True, label=label)
         )

@@ -52,6 +52,11 @@ def thinned(steps: int) -> np.ndarray:
     )
 
 
+def _drawn_rows(racer: Racer) -> np.ndarray:
+    rows = racer.rows
+    return rows[thinned(len(rows))]
+
+
 def _ranks(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each value's place in [0, 1] among the others, so that any surface has relief."""
     finite = values[np.isfinite(values)]
@@ -88,7 +93,7 @@ def picture(m: Now, view: View) -> Picture:
         coarse = view.at_most(min(40_000, view.width * view.height / 16))
         layers = [*maps.basins(f, lead, p.rate(lead), p.momentum, coarse), lines]
     for name, racer in reversed(m.state.racers.items()):
-        path = racer.rows[thinned(len(racer.rows)), :2]
+        path = _drawn_rows(racer)[:, :2]
         label = METHODS[name] + " (diverged)" * bool(racer.fate)
         layers.append(Curves((path,), colour=COLOURS[name], width=1.7, label=label))
         if len(m.state.racers) == 1:
@@ -171,7 +176,7 @@ def _solid(m: Now, view: View) -> Solid:
     )
     layers: list[Layer] = [terrain]
     for name, racer in reversed(m.state.racers.items()):
-        path = racer.rows[thinned(len(racer.rows)), :3]
+        path = _drawn_rows(racer)[:, :3]
         path[:, 2] = _height(path[:, 2], low, knee)
         path[
             ~((box[0, :2] <= path[:, :2]) & (path[:, :2] <= box[1, :2])).all(axis=1)

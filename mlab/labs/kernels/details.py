@@ -43,14 +43,14 @@ def _formulas(m: Now) -> tuple[Formula, ...]:
     if s.machine is None:
         return ()
     centres, weights = terms(m)
-    K = gram_matrix(gram.kernel, centres, centres, m.device)
+    with_u = len(weights) > len(s.beta)
+    K = gram_matrix(gram.kernel, centres, centres, m.device) if with_u else gram.matrix
     first = " ".join(
         f"{'+' if b > 0 else '−'} {num(abs(b))} k"
         for b in s.beta[s.order[: min(s.added, 2)]]
     )
     more = f" + {s.added - 2:,} more" * (s.added > 2)
     total = objective(K, weights, s.y, s.b, m.params.C)
-    with_u = len(weights) > len(s.beta)
     score = f"= {num(s.b)} {first}{more}" + " + u·φ(x)" * with_u
     cost = m.params.outside**2 / 2 * with_u
     parts = f"= {num(total - cost, 5)} + {num(cost, 5)} " * with_u

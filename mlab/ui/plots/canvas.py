@@ -218,7 +218,7 @@ class Canvas(pg.PlotWidget):
         span = self.corners()[1] - self.corners()[0]
         digits = 4 + int(np.log10(1 + np.abs(data.plane[row] / span).max()))
         values = data.plane[row, : 2 if data.regression else data.inputs]
-        classless = data.regression or "places" in lab_info(self.frame.lab).takes
+        classless = lab_info(self.frame.lab).ignores_classes(data)
         who = "Point" if classless else data.class_name(data.y[row])
         lines = [f"{who} at ({', '.join(num(value, digits) for value in values)})"]
         details = self.details

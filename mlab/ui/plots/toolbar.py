@@ -46,7 +46,7 @@ class Toolbar(QFrame):
 
     def show_frame(self, frame: Frame) -> None:
         old, data = self._data, frame.problem.data
-        self._classless = data.regression or "places" in lab_info(frame.lab).takes
+        self._classless = lab_info(frame.lab).ignores_classes(data)
         self._data = None if frame.picture.places is None else data
         if old is not None and len(data.classes) < len(old.classes):
             self._gestures.class_index = 0
