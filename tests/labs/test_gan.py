@@ -176,6 +176,18 @@ def test_divergence_stops_at_the_last_finite_state_and_offers_a_way_on():
     assert run.edit(look(run).offers[0].edit).status == "running"
 
 
+def test_divergence_in_a_single_players_step_is_told():
+    settings = {"optimizer": "sgd", "learning_rate": 100}
+    frozen = mlab.Run("gan", train="d", d_steps=1, **settings).step(12)
+    run = mlab.Run("gan", **settings)
+    for _ in range(12):
+        run.step_with(**run.contract.solos["D"])
+    assert run.status == frozen.status == "diverged"
+    assert (run.iteration, run.message) == (frozen.iteration, frozen.message)
+    assert run.params["train"] == "both"
+    assert run.edit(look(run).offers[0].edit).status == "running"
+
+
 @pytest.mark.parametrize("data", ["penguins", "mnist"])
 def test_the_model_is_the_generator_in_the_datas_units(data):
     run = mlab.Run("gan", data, device="cpu").step(20)

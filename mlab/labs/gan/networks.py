@@ -130,6 +130,8 @@ def carried_over(last: Networks, data: Points, p: Params) -> Networks:
     if data is not target.data:
         target = Target(data, last.G.flat.device, target.scaling)
     new = replace(copy.deepcopy(last), p=p, target=target)
+    if target is last.target and p == replace(last.p, train=p.train, d_steps=p.d_steps):
+        return new  # taking turns differently cures no blow-up
     for player, net in (("d", new.D), ("g", new.G)):
         if last.blown_up or p.of(player, "optimizer") != last.p.of(player, "optimizer"):
             net.memory = Memory()
