@@ -9,6 +9,7 @@ _HOMES = {
     "InputError": "mlab.core.errors",
     "Run": "mlab.api",
     "dataset": "mlab.data",
+    "load": "mlab.api",
     "points": "mlab.data",
     "show": "mlab.ui.app",
 }

@@ -1,23 +1,28 @@
 """`mlab.Run`: the engine, behind names and arrays as users give them."""
 
-import os
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
 from mlab.core.device import Device
-from mlab.core.edits import Add, Become, Load, Problem, Reseed
+from mlab.core.edits import Add, Become, Load, Problem, Reseed, Set
 from mlab.core.engine import Engine
-from mlab.core.errors import InputError
+from mlab.core.errors import InputError, unknown
+from mlab.core.files import PathLike, Progress, as_path, unwatched
+from mlab.core.history import Record
 from mlab.core.info import LabInfo, Scene
 from mlab.core.params import updated
-from mlab.core.points import Images, Kind, Points
+from mlab.core.points import Images, Points
 from mlab.core.view import View
 from mlab.data import dataset, points
 from mlab.data.arrays import numbers
 from mlab.data.images import SIDE
+from mlab.data.sources import PICKS, Picks, resolve
+from mlab.desktop import drawing_fault
+from mlab.export import suffix_of
+from mlab.export.script import write_script
+from mlab.export.spreadsheet import write_csv
 from mlab.labs import lab_info, load_lab
 
 MAX_FIELD_SIDE = 8192
@@ -36,19 +41,11 @@ def _scene_problem(info: LabInfo, scene: Scene, seed: int) -> Problem:
     return problem
 
 
-def _to_points(
-    data: Any, takes: Sequence[Kind], seed: int, columns: dict[str, Any]
+def _resolved(
+    data: Any, info: LabInfo, picks: Picks, problem: Problem, like: Points | None
 ) -> Points:
-    if isinstance(data, str | os.PathLike):
-        return dataset(os.fspath(data), seed=seed, **columns)
-    if any(column is not None for column in columns.values()):
-        raise InputError("x, y and label choose columns, so they need a table as data.")
-    if isinstance(data, Points):
-        return data
-    arrays = data if isinstance(data, tuple) and len(data) == 2 else (data,)
-    if "places" in takes:
-        return points(arrays[0])
-    return points(*arrays, regression=None if "targets" in takes else False)
+    standardize = getattr(problem.params, "standardize", False)
+    return resolve(data, info, picks, problem.seed, standardize, like)
 
 
 class Run(Engine):
@@ -62,37 +59,63 @@ class Run(Engine):
         scene: str | None = None,
         seed: int = 0,
         device: str = "auto",
-        x: str | int | None = None,
-        y: str | int | None = None,
-        label: str | int | None = None,
-        **params: Any,
+        **settings: Any,
     ) -> None:
         info = lab_info(lab)
+        picks = Picks(**{name: settings.pop(name) for name in PICKS if name in settings})
         if data is None or scene is not None:
             problem = _scene_problem(info, info.scene(scene), seed)
         else:
             problem = Problem(points([]), info.params())
-        columns = {"x": x, "y": y, "label": label}
+        problem = Reseed(seed).apply(Set(settings).apply(problem))
         if data is None:
             source = problem.data.source
-            recut = source and any(c is not None for c in columns.values())
-            data = source.name if source and recut else problem.data
-        own = _to_points(data, info.takes, seed, columns)
-        problem = Reseed(seed).apply(
-            replace(problem, data=own, device=Device.choose(device))
-        )
-        problem = replace(problem, params=updated(problem.params, params))
+            data = source.name if source and picks.given else problem.data
+        own = _resolved(data, info, picks, problem, problem.data if scene else None)
+        problem = replace(problem, data=own, device=Device.choose(device))
         super().__init__(info, load_lab(info), problem)
+
+    @classmethod
+    def of(cls, info: LabInfo, record: Record) -> Self:
+        """A run to `catch_up` with the record."""
+        run = cls.__new__(cls)
+        Engine.__init__(run, info, load_lab(info), record)
+        return run
 
     def __repr__(self) -> str:
         return f"<Run {self.info.id}: {self.status} at iteration {self.iteration}>"
 
-    def set_data(self, data: Any, **columns: str | int) -> Self:
+    def set_data(self, data: Any, **picks: Any) -> Self:
         """Replace the points. Row i counts as the same point as the old row i."""
-        takes = self.info.takes
-        if self.data.inputs == 1 and not self.data.regression:  # stay a classifier
-            takes = [kind for kind in takes if kind != "targets"]
-        return self.edit(Load(_to_points(data, takes, self.problem.seed, columns)))
+        for name in picks.keys() - PICKS:
+            raise unknown("option", name, PICKS)
+        new = _resolved(data, self.info, Picks(**picks), self.problem, self.data)
+        return self.edit(Load(new))
+
+    def save(self, path: PathLike) -> Self:
+        from mlab.saving import document  # late: it needs torch
+
+        document.write(as_path(path), self.info, self.record())
+        return self
+
+    def export(
+        self, path: PathLike, *, progress: Progress = unwatched, **look: Any
+    ) -> Self:
+        """By the extension. Pictures take `size`, `theme`, `plots` and `view`."""
+        suffix = suffix_of(file := as_path(path))
+        if suffix == ".mlab":
+            self.save(file)
+        elif suffix == ".csv":
+            write_csv(self, file, progress)
+        elif suffix == ".py":
+            write_script(self, file)
+        else:
+            if fault := drawing_fault():
+                raise InputError(fault)
+            from mlab.ui.export.pictures import write_picture  # late: it needs Qt
+
+            write_picture(self, file, progress, **look)
+        return self
 
     def open_scene(self, name: str | None) -> Self:
         """Begin a new timeline on a scene. Undo brings the old points back."""
@@ -135,3 +158,14 @@ class Run(Engine):
             raise InputError("Images have no field: their space is not a plane.")
         view = View((x0, x1), (y0, y1), *map(int, sides))
         return self._ask_model(self.contract.field, view)
+
+
+def load(path: PathLike, *, progress: Progress = unwatched) -> Run:
+    """A saved run, where it stood."""
+    from mlab.saving import document  # late: it needs torch
+
+    info, record = document.read(as_path(path))
+    run = Run.of(info, record)
+    while not run.catch_up(record, seconds=0.1):
+        progress(run.iteration / record.iteration)
+    return run

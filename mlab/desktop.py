@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 import shutil
 import sys
 
@@ -34,6 +35,7 @@ _LIBRARIES = {
     "libxcb-xfixes.so.0": ("libxcb-xfixes0", "libxcb", "libxcb"),
     "libxcb-xkb.so.1": ("libxcb-xkb1", "libxcb", "libxcb"),
 }
+_X11_ONLY = re.compile("xcb|x11")
 _INSTALLERS = (
     ("apt-get", "install", "-y", "--no-install-recommends"),
     ("dnf", "install", "-y"),
@@ -62,8 +64,17 @@ def install_command(libraries: list[str]) -> list[str] | None:
     return None
 
 
+def drawing_fault() -> str | None:
+    """Why Qt cannot paint even off screen, for which it needs nothing of X11."""
+    return _lack([name for name in missing_libraries() if not _X11_ONLY.search(name)])
+
+
 def library_fault() -> str | None:
-    if not (missing := missing_libraries()):
+    return _lack(missing_libraries())
+
+
+def _lack(missing: list[str]) -> str | None:
+    if not missing:
         return None
     if command := install_command(missing):
         return f"Qt lacks system libraries. Install them with: sudo {' '.join(command)}"

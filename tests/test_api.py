@@ -45,7 +45,7 @@ BAD = {
     "no label": (lambda r: r.set_data((X[:2], [0, None])), "Row 1 of y"),
     "nan label": (lambda r: r.set_data((X[:2], [np.nan, 1])), "Row 0 of y"),
     "nan among words": (lambda r: r.set_data((X[:2], ["a", np.nan])), "Row 1 of y"),
-    "ten classes": (lambda r: r.set_data((X, range(10))), "limit is 6"),
+    "many classes": (lambda r: r.set_data((np.eye(11, 2), range(11))), "limit is 10"),
     "nothing": (lambda r: r.set_data(None), "X"),
     "name": (lambda r: r.set_data("moon"), "Did you mean 'moons'"),
     "targets": (lambda r: r.set_data("wave"), "not points with numeric targets"),

@@ -68,12 +68,12 @@ class Load:
 
     def apply(self, problem: Problem) -> Problem:
         old, new = problem.data.source, self.data.source
-        akin = old and new and old.name == new.name
+        akin = old and new and (old.name, old.title) == (new.name, new.title)
         return replace(problem, data=self.data, scene=problem.scene if akin else None)
 
 
 @dataclass(frozen=True, eq=False)
-class _PointEdit(Frozen):
+class PointEdit(Frozen):
     def apply(self, problem: Problem) -> Problem:
         changes = self.changes(problem.data)
         if not changes:
@@ -114,7 +114,7 @@ def next_label(classes: tuple[Label, ...]) -> Label:
 
 
 @dataclass(frozen=True, eq=False)
-class Add(_PointEdit):
+class Add(PointEdit):
     places: np.ndarray  # (m, 2) on the canvas
     class_index: int = 0  # past the last class, it starts a new one
 
@@ -130,7 +130,7 @@ class Add(_PointEdit):
 
 
 @dataclass(frozen=True, eq=False)
-class Move(_PointEdit):
+class Move(PointEdit):
     id: int
     place: tuple[float, float]
 
@@ -141,7 +141,7 @@ class Move(_PointEdit):
 
 
 @dataclass(frozen=True, eq=False)
-class Shift(_PointEdit):
+class Shift(PointEdit):
     by: tuple[float, float]
 
     def changes(self, data: Points) -> dict[str, Any]:
@@ -149,13 +149,14 @@ class Shift(_PointEdit):
 
 
 @dataclass(frozen=True, eq=False)
-class Remove(_PointEdit):
+class Remove(PointEdit):
     ids: np.ndarray
 
     def changes(self, data: Points) -> dict[str, Any]:
         return _kept(data, ~np.isin(data.ids, self.ids))
 
 
+@dataclass(frozen=True)
 class Clear:
     def apply(self, problem: Problem) -> Problem:
         data = problem.data
@@ -163,13 +164,13 @@ class Clear:
             blank = None if data.drawing is None else 0 * data.drawing
             return replace(problem, data=replace(data, drawing=blank))
         nothing = _kept(data, np.zeros(len(data), bool))
-        if data.source and data.source.label:  # a table's names go with it
-            nothing |= {"classes": ("A", "B"), "names": ("", "")}
+        if data.source and data.source.x:  # a table's names go with it
+            nothing |= {"classes": data.classes and ("A", "B"), "names": ("", "")}
         return replace(problem, data=replace(data, source=None, **nothing), scene=None)
 
 
 @dataclass(frozen=True, eq=False)
-class Ink(_PointEdit):
+class Ink(PointEdit):
     """A pen stroke on the drawing, between two (column, row) places."""
 
     ends: np.ndarray
@@ -191,7 +192,7 @@ def distance_to_segment(places: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.
     return np.linalg.norm(places - a - along[..., None] * (b - a), axis=-1)
 
 
-class Duplicate(_PointEdit):
+class Duplicate(PointEdit):
     def changes(self, data: Points) -> dict[str, Any]:
         return _extended(data, data.x, data.y)
 

@@ -2,24 +2,26 @@
 
 import math
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from time import perf_counter
 from types import MappingProxyType
 from typing import Any, Self, TypeVar
-
-import numpy as np
 
 from mlab.core.checks import Check
 from mlab.core.device import OUT_OF_MEMORY, Device
 from mlab.core.edits import Become, Edit, Problem, Set, UseDevice
 from mlab.core.errors import InputError
 from mlab.core.figure import Details
+from mlab.core.files import Progress
+from mlab.core.history import Record
+from mlab.core.sheet import Columns, data_columns
 from mlab.core.frame import Frame
 from mlab.core.frozen import read_only
 from mlab.core.info import LabInfo
 from mlab.core.lab import Breather, Lab, Moment, Phase, Status, only_points
 from mlab.core.params import Number
-from mlab.core.points import MAX_COORDINATE, Points, kind_of
+from mlab.core.points import Points
 from mlab.core.timeline import Timeline, applied
 from mlab.core.view import Home, View
 from mlab.core.words import count
@@ -27,13 +29,8 @@ from mlab.core.words import count
 T = TypeVar("T")
 
 UNDO_DEPTH = 200
+_NO_MODEL = ("needs-data", "infeasible")
 _SECONDS = Number("", "", min=0, max=1e9, span=(0, 1), infinity="No limit")
-_KINDS = {
-    "classes": "points in classes",
-    "targets": "points with numeric targets",
-    "places": "points",
-    "images": "images",
-}
 
 
 def _whole(name: str, value: Any, low: int, high: int) -> int:
@@ -48,11 +45,15 @@ class Engine:
     to go on. Methods that change the run return it.
     """
 
-    def __init__(self, info: LabInfo, lab: Lab[Any, Any], problem: Problem) -> None:
+    def __init__(self, info: LabInfo, lab: Lab[Any, Any], start: Problem | Record) -> None:
+        """From a Record, `catch_up` then brings it to the record's position."""
         self.info = info
         self.contract = lab
-        self._admit(problem.data)
-        self._timeline = Timeline(lab, problem)
+        if isinstance(start, Record):
+            self._timeline = Timeline.of(lab, start)
+        else:
+            info.admit(start.data)
+            self._timeline = Timeline(lab, start)
         self._undo: deque[Problem] = deque(maxlen=UNDO_DEPTH)
         self._redo: deque[Problem] = deque()
         self._gesture: object = None
@@ -159,6 +160,30 @@ class Engine:
         self._timeline.rewind_towards(target)
         return self._advance(lambda: self.iteration >= target, seconds)
 
+    def catch_up(self, record: Record, seconds: float = math.inf) -> bool:
+        """Replay towards the position of the record that this was made from."""
+        self._advance(lambda: self.iteration >= record.iteration, seconds)
+        if self.iteration == record.iteration:
+            while not self.ended and self.iteration == record.iteration:
+                if self._timeline.phases_taken >= record.phases:
+                    break
+                self.step_phase()
+        return self.ended or self.iteration >= record.iteration
+
+    def tour(self, most: int, progress: Progress) -> Iterator["Engine"]:
+        """A copy of the run, at up to `most` evenly spaced iterations in turn."""
+        first, last = self.reach
+        twin = Engine(self.info, self.contract, replace(self.record(), iteration=first))
+        stops = min(most, last - first + 1)
+        for number in range(stops):
+            target = first + round(number * (last - first) / max(stops - 1, 1))
+            twin._timeline.rewind_towards(target)
+            while twin.iteration < target and not twin.ended:
+                progress((twin.iteration - first) / (last - first))
+                twin.step(target - twin.iteration, seconds=0.05)
+            progress((number + 1) / stops)
+            yield twin
+
     def recover(self) -> Self:
         """After an error in mid-step, rebuild the last whole iteration."""
         return self.seek(self.iteration) if self._timeline.mid_iteration else self
@@ -206,7 +231,7 @@ class Engine:
     def edit(self, *edits: Edit, gesture: object = None, restart: bool = False) -> Self:
         """Apply edits as one. Those that share a `gesture` are undone together."""
         old = self.problem
-        self._admit(applied(edits, old).data)
+        self.info.admit(applied(edits, old).data)
         self._timeline = self._timeline.edited(edits, restart)
         if self.problem != old:
             if gesture is None or gesture != self._gesture:
@@ -214,6 +239,10 @@ class Engine:
             self._gesture = gesture
             self._redo.clear()
         return self
+
+    def succeed(self, other: "Engine") -> None:
+        """Take another run's place, so that Undo leads back to its points."""
+        self._undo.extendleft([other.problem, *reversed(other._undo)][: UNDO_DEPTH // 2])
 
     def undo(self) -> Self:
         return self._exchange(self._undo, self._redo)
@@ -231,20 +260,6 @@ class Engine:
             self._gesture = None
         return self
 
-    def _admit(self, data: Points) -> None:
-        if not self.info.accepts(data):
-            wanted = " or ".join(_KINDS[kind] for kind in self.info.takes) or "no data"
-            raise InputError(
-                f"The {self.info.id} lab takes {wanted}, not {_KINDS[kind_of(data)]}."
-            )
-        if len(data) > self.info.max_points:
-            raise InputError(
-                f"The {self.info.id} lab takes at most {self.info.max_points:,} "
-                f"points, and this makes {len(data):,}."
-            )
-        if not (np.abs(data.plane) <= MAX_COORDINATE).all():
-            raise InputError(f"Coordinates must lie within ±{MAX_COORDINATE:g}.")
-
     # Looking
 
     @property
@@ -258,6 +273,21 @@ class Engine:
         if self._timeline.now.state is None:
             return []
         return self._look(self.contract.checks)
+
+    @property
+    def table(self) -> Columns:
+        """The data with the model's answers, for export."""
+        if self.status in _NO_MODEL:
+            return data_columns(self.data)
+        return self._look(self.contract.table)
+
+    @property
+    def numbers(self) -> dict[str, Any]:
+        """One row of the exported history."""
+        return {} if self.status in _NO_MODEL else self._look(self.contract.numbers)
+
+    def record(self) -> Record:
+        return self._timeline.record()
 
     @property
     def home(self) -> Home:
@@ -303,7 +333,7 @@ class Engine:
         )
 
     def _ask_model(self, question: Callable[..., T], *arguments: Any) -> T:
-        if self.status in ("needs-data", "infeasible"):
+        if self.status in _NO_MODEL:
             raise InputError(f"There is no model yet. {self.message}")
         return self._look(question, *arguments)
 

@@ -4,6 +4,8 @@ import reprlib
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+_LISTED = 50
+
 
 class InputError(ValueError):
     """Bad input. The message names the cause, and nothing has changed."""
@@ -14,6 +16,7 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     names = list(known)
     near = get_close_matches(str(name)[:100], names, n=1)
     guess = f" Did you mean {near[0]!r}?" if near else ""
+    listed = ", ".join(names[:_LISTED]) + ", …" * (len(names) > _LISTED)
     return InputError(
-        f"Unknown {kind} {reprlib.repr(name)}.{guess} Choose from: {', '.join(names)}."
+        f"Unknown {kind} {reprlib.repr(name)}.{guess} Choose from: {listed}."
     )

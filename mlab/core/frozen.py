@@ -1,6 +1,6 @@
 """Values that can be shared between checkpoints and threads without copying."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -21,6 +21,9 @@ def read_only(value: Any) -> Any:
 
 class Frozen:
     """Base of frozen dataclasses that hold arrays: the arrays are frozen too."""
+
+    # In a state, it must follow from the problem alone, but for the fields named here.
+    remembered: ClassVar[tuple[str, ...]] = ()
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():

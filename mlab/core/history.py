@@ -2,12 +2,13 @@
 
 import copy
 import sys
-from bisect import bisect_right
-from dataclasses import dataclass, field
+from bisect import bisect_right, insort
+from dataclasses import dataclass, field, replace
 from time import perf_counter
 from typing import Any
 
 from mlab.core.edits import Edit, Problem
+from mlab.core.frozen import Frozen
 from mlab.core.lab import Ending, Phase
 from mlab.core.trace import Trace
 
@@ -39,9 +40,23 @@ class Position:
         return twin
 
 
-def weight(value: Any, seen: set[int]) -> int:
-    """Roughly the bytes that `value` keeps alive."""
-    if id(value) in seen:
+@dataclass(frozen=True)
+class Record:
+    """A timeline as an immutable value, to save or to carry on from."""
+
+    origin: Problem
+    log: tuple[tuple[int, tuple[Edit, ...]], ...]  # edits, with their iterations
+    first: int
+    last: int
+    iteration: int
+    phases: int  # taken of the next iteration
+    marks: tuple[Position, ...] = ()  # checkpoints, in order; they only save time
+    from_the_start: bool = True  # false once the oldest edits are forgotten
+
+
+def weight(value: Any, seen: set[int], frozen: bool = True) -> int:
+    """Roughly the bytes that `value` keeps alive, with or without its Frozen parts."""
+    if id(value) in seen or (isinstance(value, Frozen) and not frozen):
         return 0
     seen.add(id(value))
     if hasattr(value, "nbytes"):
@@ -49,9 +64,13 @@ def weight(value: Any, seen: set[int]) -> int:
     if isinstance(value, Trace):
         return 200 * len(value.rows)
     if isinstance(value, list | tuple):
-        return sys.getsizeof(value) + sum(weight(part, seen) for part in value)
+        return sys.getsizeof(value) + sum(weight(p, seen, frozen) for p in value)
     parts = value if isinstance(value, dict) else getattr(value, "__dict__", {})
-    return sys.getsizeof(value) + sum(weight(part, seen) for part in parts.values())
+    return sys.getsizeof(value) + sum(weight(p, seen, frozen) for p in parts.values())
+
+
+def _place(position: Position) -> tuple[int, int]:
+    return position.iteration, position.edits_done
 
 
 @dataclass
@@ -82,10 +101,42 @@ class History:
     def bytes(self) -> int:
         return self._log_bytes + sum(size for _, size in self._checkpoints)
 
-    def due(self, now: Position) -> tuple[Edit, ...]:
-        """The logged edits that come next, if they were made at this iteration."""
+    def due(self, now: Position) -> tuple[int, tuple[Edit, ...]] | None:
+        """The logged edits that come next, if it is time for them.
+
+        Another machine's rounding may end a saved run a few steps before its next edit.
+        """
         entry = self._log.get(now.edits_done)
-        return entry.edits if entry and entry.iteration == now.iteration else ()
+        if entry and (entry.iteration == now.iteration or now.ending):
+            return entry.iteration, entry.edits
+        return None
+
+    def record_of(self, now: Position, phases: int) -> Record:
+        marks = [mark for mark, _ in self._checkpoints]
+        place = _place(now)
+        if not phases and all(_place(mark) != place for mark in marks):
+            insort(marks, now.copy(), key=_place)
+        start = marks[0]
+        return Record(
+            start.problem,
+            tuple((entry.iteration, entry.edits) for entry in self._log.values()),
+            self.first,
+            self.end,
+            now.iteration,
+            phases,
+            tuple(replace(m, edits_done=m.edits_done - start.edits_done) for m in marks),
+            _place(start) == (0, 0),
+        )
+
+    def adopt(self, record: Record) -> None:
+        """Take over the log and checkpoints that follow this history's start."""
+        self.end = record.last
+        for serial, (iteration, edits) in enumerate(record.log):
+            self._write(serial, iteration, edits)
+        for mark in record.marks:
+            if _place(mark) == _place(self._checkpoints[-1][0]):
+                self._checkpoints.pop()
+            self._checkpoints.append((mark, weight(mark, set())))
 
     def before(self, iteration: int) -> Position:
         """The latest checkpoint at or before `iteration`. Copy it before use."""
@@ -96,7 +147,7 @@ class History:
         """Note that `seconds` of computing led to `now`, and keep it if it is time."""
         self.end = max(self.end, now.iteration)
         last = self._checkpoints[-1][0]
-        if (now.iteration, now.edits_done) > (last.iteration, last.edits_done):
+        if _place(now) > _place(last):
             self._unsaved += seconds
             if self._unsaved >= self._gap or self._log_bytes > BUDGET_BYTES / 2:
                 self._keep(now)
@@ -108,8 +159,10 @@ class History:
             self._checkpoints.pop()
         while self._log and next(reversed(self._log)) >= now.edits_done:
             self._log_bytes -= self._log.popitem()[1].bytes
-        entry = _Entry(now.iteration, edits, weight(edits, set()) + 400)
-        self._log[now.edits_done] = entry
+        self._write(now.edits_done, now.iteration, edits)
+
+    def _write(self, serial: int, iteration: int, edits: tuple[Edit, ...]) -> None:
+        entry = self._log[serial] = _Entry(iteration, edits, weight(edits, set()) + 400)
         self._log_bytes += entry.bytes
 
     def _keep(self, now: Position) -> None:

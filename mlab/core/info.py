@@ -5,8 +5,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mlab.core.edits import Offer
-from mlab.core.errors import unknown
-from mlab.core.points import Kind, Points, kind_of
+from mlab.core.errors import InputError, unknown
+from mlab.core.points import MAX_COORDINATE, Kind, Points, kind_of
+
+_KINDS = {
+    "classes": "points in classes",
+    "targets": "points with numeric targets",
+    "places": "points",
+    "images": "images",
+}
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,24 @@ class LabInfo:
         if kind == "images":
             return kind in self.takes
         return kind in self.takes or "places" in self.takes or not (self.takes or data)
+
+    def admit(self, data: Points) -> None:
+        if not self.accepts(data):
+            wanted = " or ".join(_KINDS[kind] for kind in self.takes) or "no data"
+            raise InputError(
+                f"The {self.id} lab takes {wanted}, not {_KINDS[kind_of(data)]}."
+            )
+        if len(data) > self.max_points:
+            raise InputError(
+                f"The {self.id} lab takes at most {self.max_points:,} "
+                f"points, and this makes {len(data):,}."
+            )
+        if not (abs(data.plane) <= MAX_COORDINATE).all():
+            raise InputError(f"Coordinates must lie within ±{MAX_COORDINATE:g}.")
+
+    @property
+    def takes_points(self) -> bool:
+        return bool(set(self.takes) - {"images"})
 
     def ignores_classes(self, data: Points) -> bool:
         return data.regression or "places" in self.takes

@@ -12,6 +12,7 @@ from mlab.core.device import Device
 from mlab.core.edits import Offer
 from mlab.core.figure import Details, Dots, Picture
 from mlab.core.points import Points
+from mlab.core.sheet import Columns, data_columns, single_numbers
 from mlab.core.trace import Trace
 from mlab.core.view import Home, View
 
@@ -88,6 +89,14 @@ def home_of_points(data: Points, p: Any) -> Home:
     return Home(data.plane, unit)
 
 
+def with_predictions(m: Moment[Any, Any]) -> Columns:
+    return [*data_columns(m.data), ("prediction", m.lab.predict(m, m.data.x))]
+
+
+def numbers_of_results(m: Moment[Any, Any]) -> dict[str, Any]:
+    return single_numbers(m.results)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Lab(Generic[S, P]):
     """A lab is a bundle of functions. docs/adding-a-lab.md explains each."""
@@ -118,4 +127,6 @@ class Lab(Generic[S, P]):
     waiting: Callable[[Points, P], Picture] = only_points  # while it needs data
     details: Callable[[Moment[S, P]], Details]
     home: Callable[[Points, P], Home] = home_of_points
+    table: Callable[[Moment[S, P]], Columns] = with_predictions
+    numbers: Callable[[Moment[S, P]], dict[str, Any]] = numbers_of_results
     code: tuple[Callable[..., Any], ...]  # the Code tab shows their files

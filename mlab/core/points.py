@@ -7,18 +7,20 @@ from typing import Literal
 import numpy as np
 
 from mlab.core.frozen import Frozen
+from mlab.core.words import count
 
 Label = str | int | float | bool
 # What a lab can learn from. "places" are points whose labels it ignores.
 Kind = Literal["classes", "targets", "places", "images"]
 
-MAX_CLASSES = 6  # as many as stay distinct in both colour and shape
+MAX_CLASSES = 10  # as many as stay distinct in both colour and shape
 MAX_COORDINATE = 1e50  # products of several must stay finite
+TABLE, PICTURE = "table", "picture"  # the names of sources that are the user's own
 
 
 @dataclass(frozen=True)
 class Source:
-    """Which built-in data the points came from. Unused fields are None."""
+    """Where the points came from. Unused fields are None."""
 
     name: str
     count: int | None = None
@@ -28,6 +30,15 @@ class Source:
     y: str | None = None
     label: str | None = None
     dropped: int = 0  # rows left out for a missing value
+    title: str = ""  # the user's file, without its folder
+    sampled_from: int | None = None  # how many rows there were to choose from
+
+    @property
+    def losses(self) -> str:
+        """The rows that are not among the points, in words."""
+        dropped = f"{count(self.dropped, 'row')} with missing values left out."
+        sampled = f"A stratified sample of {self.sampled_from or 0:,} rows."
+        return " ".join([dropped] * bool(self.dropped) + [sampled] * bool(self.sampled_from))
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +47,7 @@ class Scaling(Frozen):
 
     shift: np.ndarray
     scale: np.ndarray
+    remembered = ("shift", "scale")
 
     def forward(self, x: np.ndarray) -> np.ndarray:
         return (x - self.shift) / self.scale

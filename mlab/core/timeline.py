@@ -9,14 +9,39 @@ from typing import Any
 import numpy as np
 
 from mlab.core.edits import Edit, Problem
-from mlab.core.history import History, Line, Position
+from mlab.core.history import History, Line, Position, Record
 from mlab.core.lab import Ending, Lab, LastPhase, Phase
 from mlab.core.params import effects, with_view_of
+from mlab.core.points import kind_of
 from mlab.core.trace import Trace
 
 
 def applied(edits: tuple[Edit, ...], problem: Problem) -> Problem:
     return reduce(lambda problem, edit: edit.apply(problem), edits, problem)
+
+
+def fitted(
+    lab: Lab[Any, Any], problem: Problem, last_state: Any
+) -> tuple[Any, Ending | None]:
+    """A state for this problem, carried over from the last one if there was one."""
+    data, params = problem.data, problem.params
+    if lack := lab.needs(data, params):
+        return None, lack
+    if last_state is None or lab.resume is None:
+        rng = np.random.default_rng(problem.seed)
+        state = lab.start(data, params, rng, problem.device)
+    else:
+        state = lab.resume(last_state, data, params)
+    return state, lab.ending(state, data, params)
+
+
+def restarts(old: Problem, new: Problem) -> bool:
+    """Whether no lab could carry its state from one to the other."""
+    return (
+        new.seed != old.seed
+        or "restart" in effects(old.params, new.params)
+        or (kind_of(new.data), new.data.inputs) != (kind_of(old.data), old.data.inputs)
+    )
 
 
 def _running_line(generator: Any) -> Line:
@@ -28,17 +53,32 @@ def _running_line(generator: Any) -> Line:
 class Timeline:
     """A lab's progress on one problem, through the edits made along the way."""
 
-    def __init__(self, lab: Lab[Any, Any], problem: Problem) -> None:
+    def __init__(self, lab: Lab[Any, Any], problem: Problem, first: int = 0) -> None:
         self.lab = lab
         self.now = Position(
             problem,
-            *self._fit(problem, None),
+            *fitted(lab, problem, None),
+            iteration=first,
+            edited_at=first,
             trace=Trace(lab.measure_every(problem.data)),
         )
         self._sample()
         self.history = History(self.now)
+        self.phases_taken = 0  # of the iteration under way
         self._phases: Iterator[Phase] | None = None
         self._unsaved = 0.0  # seconds spent on this iteration
+
+    @classmethod
+    def of(cls, lab: Lab[Any, Any], record: Record) -> "Timeline":
+        """At the nearest known position that is not past the record's."""
+        timeline = cls(lab, record.origin, record.first)
+        timeline.history.adopt(record)
+        timeline._restore(timeline.history.before(record.iteration))
+        return timeline
+
+    def record(self) -> Record:
+        record = self.history.record_of(self.now, self.phases_taken)
+        return replace(record, origin=self._as_shown(record.origin, self.now.problem))
 
     @property
     def mid_iteration(self) -> bool:
@@ -60,14 +100,15 @@ class Timeline:
         assert step is not None
         data, params = now.problem.data, now.problem.params
         phases = self._phases = self._phases or step(now.state, data, params)
-        now.phase = next(phases)
+        now.phase, taken = next(phases), 1
         while not isinstance(now.phase, (until, LastPhase)):
-            now.phase = next(phases)
+            now.phase, taken = next(phases), taken + 1
+        self.phases_taken += taken
         now.line = _running_line(phases)
         if isinstance(now.phase, LastPhase):
             now.ending = self.lab.ending(now.state, data, params)
             now.iteration += 1
-            self._phases = None
+            self._phases, self.phases_taken = None, 0
             self._sample()
             self._replay_edits()
         self._unsaved += perf_counter() - began
@@ -81,14 +122,17 @@ class Timeline:
         if self.mid_iteration or not (
             checkpoint.iteration <= self.now.iteration <= iteration
         ):
-            shown = self.now.problem
-            self.now, self._phases = checkpoint.copy(), None
-            self.now.problem = self._as_shown(self.now.problem, shown)
-            self._replay_edits()
+            self._restore(checkpoint)
+
+    def _restore(self, checkpoint: Position) -> None:
+        shown = self.now.problem
+        self.now, self._phases, self.phases_taken = checkpoint.copy(), None, 0
+        self.now.problem = self._as_shown(self.now.problem, shown)
+        self._replay_edits()
 
     def seek(self, iteration: int) -> None:
         self.rewind_towards(iteration)
-        while self.now.iteration < iteration:
+        while self.now.iteration < iteration and not self.now.ending:
             self.advance()
 
     def edited(self, edits: tuple[Edit, ...], restart: bool = False) -> "Timeline":
@@ -98,13 +142,8 @@ class Timeline:
         changes = effects(old.params, new.params)
         if new.data is not old.data:
             changes.add("refit")
-        if (
-            restart
-            or new.seed != old.seed
-            or "restart" in changes
-            or (type(new.data), new.data.inputs) != (type(old.data), old.data.inputs)
-            or ("refit" in changes and self.lab.resume is None)
-        ):
+        cannot_resume = "refit" in changes and self.lab.resume is None
+        if restart or cannot_resume or restarts(old, new):
             return Timeline(self.lab, new)
         moves = self.lab.move is not None and new.device != old.device
         if "refit" not in changes and not moves:
@@ -118,18 +157,6 @@ class Timeline:
         self.history.passed(after, perf_counter() - began)
         return self
 
-    def _fit(self, problem: Problem, last_state: Any) -> tuple[Any, Ending | None]:
-        lab, data, params = self.lab, problem.data, problem.params
-        if lack := lab.needs(data, params):
-            return None, lack
-        if last_state is None or lab.resume is None:
-            state = lab.start(
-                data, params, np.random.default_rng(problem.seed), problem.device
-            )
-        else:
-            state = lab.resume(last_state, data, params)
-        return state, lab.ending(state, data, params)
-
     def _refitted(self, problem: Problem) -> Position:
         now = self.now
         if self.lab.move and problem.device != now.problem.device:  # and nothing else
@@ -139,7 +166,7 @@ class Timeline:
             )
         return Position(
             problem,
-            *self._fit(problem, now.state),
+            *fitted(self.lab, problem, now.state),
             iteration=now.iteration,
             edits_done=now.edits_done + 1,
             edited_at=now.iteration,
@@ -147,7 +174,8 @@ class Timeline:
         )
 
     def _replay_edits(self) -> None:
-        while edits := self.history.due(self.now):
+        while due := self.history.due(self.now):
+            self.now.iteration, edits = due
             old = self.now.problem
             self.now = self._refitted(self._as_shown(applied(edits, old), old))
 

@@ -29,5 +29,9 @@ class Trace:
         earlier = [row for row in self.rows if row[0] < iteration]
         return np.array([*earlier, (iteration, *values)], dtype=float)
 
+    @property
+    def table(self) -> np.ndarray:
+        return np.array(self.rows, dtype=float)
+
     def __deepcopy__(self, memo: dict[int, Any]) -> "Trace":
         return Trace(self.stride, self.rows.copy())

@@ -9,6 +9,7 @@ from mlab.data.arrays import points
 from mlab.data.bundled import TABLES, load_table
 from mlab.data.generators import GENERATORS, generate
 from mlab.data.images import DRAWING, IMAGE_TITLES, images
+from mlab.data.tables.choice import Choice
 
 __all__ = ["TITLES", "dataset", "names_for", "points"]
 
@@ -35,7 +36,7 @@ def dataset(name: str, *, seed: int = 0, **options: Any) -> Points:
     """Built-in data.
 
     Generators take `count`, `noise` and, where it varies, `classes`.
-    Tables take the columns `x`, `y` and `label`.
+    Tables take the columns `x`, `y` and `label`, and a `sample` size.
     """
     if not isinstance(name, str) or name not in TITLES:
         raise unknown("built-in data", name, TITLES)
@@ -46,8 +47,10 @@ def dataset(name: str, *, seed: int = 0, **options: Any) -> Points:
                 f"{name} is a set of images, and takes no {', '.join(given)}."
             )
         return images(name)
-    taken = ("x", "y", "label") if name in TABLES else GENERATORS[name].options
+    taken = ("x", "y", "label", "sample") if name in TABLES else GENERATORS[name].options
     for key in given:
         if key not in taken:
             raise InputError(f"{name} takes {', '.join(taken)}, but not {key}.")
-    return load_table(name, **given) if name in TABLES else generate(name, seed, given)
+    if name in TABLES:
+        return load_table(name, Choice(**given), seed)
+    return generate(name, seed, given)

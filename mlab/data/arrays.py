@@ -1,6 +1,7 @@
 """Users' arrays, checked and turned into Points."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -54,6 +55,14 @@ def _as_number(label: Label) -> float:
         return math.nan
 
 
+def ordered(labels: Iterable[Label]) -> tuple[Label, ...]:
+    """The distinct labels, sorted; numerically, if all are numbers."""
+    classes = sorted(set(labels), key=str)
+    if not any(math.isnan(_as_number(label)) for label in classes):
+        classes.sort(key=_as_number)
+    return tuple(classes)
+
+
 def _classes(y: np.ndarray) -> tuple[np.ndarray, tuple[Label, ...]]:
     labels = [v.item() if isinstance(v, np.generic) else v for v in y.tolist()]
     for row, label in enumerate(labels):
@@ -61,14 +70,12 @@ def _classes(y: np.ndarray) -> tuple[np.ndarray, tuple[Label, ...]]:
             isinstance(label, float) and math.isfinite(label)
         ):
             raise InputError(f"Row {row} of y holds {label!r}, which is not a label.")
-    classes = sorted(set(labels), key=str)
+    classes = list(ordered(labels))
     if len(classes) > MAX_CLASSES:
         raise InputError(
             f"y has {len(classes):,} different labels, and the limit is "
             f"{MAX_CLASSES} classes."
         )
-    if not any(math.isnan(_as_number(label)) for label in classes):
-        classes.sort(key=_as_number)
     index = {label: i for i, label in enumerate(classes)}
     classes = classes or ["A"]
     if len(classes) == 1:  # leave a second class to draw with

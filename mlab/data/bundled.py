@@ -1,22 +1,20 @@
 """The tables that ship with mlab. resources/CREDITS.md names their makers."""
 
-import csv
 import re
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 
-import numpy as np
-
-from mlab.core.errors import InputError, unknown
-from mlab.core.points import Points, Source
-from mlab.data.arrays import points
-
-_MISSING = "NA"
+from mlab.core.files import unwatched
+from mlab.core.points import Points
+from mlab.data.tables.choice import Choice, to_points
+from mlab.data.tables.layout import Options
+from mlab.data.tables.table import Table
+from mlab.data.tables.text import read_text
 
 
 @dataclass(frozen=True)
-class Table:
+class Bundled:
     title: str
     x: str
     y: str
@@ -24,26 +22,20 @@ class Table:
 
 
 TABLES = {
-    "iris": Table("Iris", "petal_length_cm", "petal_width_cm", "species"),
-    "penguins": Table("Penguins", "bill_length_mm", "bill_depth_mm", "species"),
-    "wine": Table("Wine", "alcohol", "flavanoids", "cultivar"),
+    "iris": Bundled("Iris", "petal_length_cm", "petal_width_cm", "species"),
+    "penguins": Bundled("Penguins", "bill_length_mm", "bill_depth_mm", "species"),
+    "wine": Bundled("Wine", "alcohol", "flavanoids", "cultivar"),
 }
 
 
 @cache
-def _read(name: str) -> dict[str, np.ndarray]:
+def bundled_table(name: str) -> Table:
     text = (files("mlab.resources") / "data" / f"{name}.csv").read_text("utf-8")
-    columns = zip(*csv.reader(text.splitlines()), strict=True)
-    return {column[0]: np.array(column[1:]) for column in columns}
+    return replace(read_text(text, Options(), unwatched), name=name)
 
 
-@cache
 def numeric_columns(name: str) -> list[str]:
-    return [
-        column
-        for column, cells in _read(name).items()
-        if all(re.fullmatch(rf"[-.\d]+|{_MISSING}", cell) for cell in cells)
-    ]
+    return [c.name for c in bundled_table(name).columns if c.kind == "number"]
 
 
 def column_title(column: str) -> str:
@@ -51,32 +43,24 @@ def column_title(column: str) -> str:
     return re.sub(r"_(mm|cm|g)$", r" (\1)", column).replace("_", " ")
 
 
-def _column(name: str, choice: str | int) -> str:
-    columns = list(_read(name))
-    by_index = {str(index): column for index, column in enumerate(columns)}
-    column = by_index.get(str(choice), str(choice))
-    if column not in columns:
-        raise unknown(f"{name} column", choice, columns)
-    return column
-
-
-def load_table(name: str, **chosen: str | int) -> Points:
-    table, cells = TABLES[name], _read(name)
-    named = {role: _column(name, choice) for role, choice in chosen.items()}
-    x = named.get("x", table.y if named.get("y") == table.x else table.x)
-    y = named.get("y", table.x if x == table.y else table.y)
-    label = named.get("label", table.label)
-    if x == y:
-        raise InputError(f"x and y are both {x}. Choose two different columns.")
-    for column in (x, y):
-        if column not in numeric_columns(name):
-            raise InputError(
-                f"The column {column} holds text, so it cannot be an axis."
-            )
-    rows = np.column_stack([cells[x], cells[y], cells[label]])
-    whole = rows[(rows != _MISSING).all(axis=1)]
+def load_table(name: str, choice: Choice, seed: int) -> Points:
+    usual, table = TABLES[name], bundled_table(name)
+    given = {role: getattr(choice, role) for role in "xy"}
+    named = {
+        role: table.find(column).name if isinstance(column, int) or str(column).isdecimal() else column
+        for role, column in given.items()
+        if column is not None
+    }
+    x = named.get("x", usual.y if named.get("y") == usual.x else usual.x)
+    other = {"pc1": "pc2", "pc2": "pc1", usual.y: usual.x}
+    label = usual.label if choice.label is None else choice.label
+    choice = replace(choice, x=x, y=named.get("y", other.get(str(x), usual.y)), label=label)
+    takes = ("classes", "targets") if label == "none" else ("classes",)
+    data = to_points(table, choice, takes, seed)  # type: ignore[arg-type]
+    assert data.source is not None
     return replace(
-        points(whole[:, :2], whole[:, 2]),
-        names=(column_title(x), column_title(y)),
-        source=Source(name, x=x, y=y, label=label, dropped=len(rows) - len(whole)),
+        data,
+        classes=tuple(map(str, data.classes)),
+        names=(column_title(data.names[0]), column_title(data.names[1])),
+        source=replace(data.source, name=name, title=""),
     )

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from mlab.core.edits import Ink, Problem
+from mlab.core.errors import unknown
 from mlab.core.frozen import read_only
 from mlab.core.points import Images, Points, Source
 
@@ -34,6 +35,8 @@ _A_THREE = [
 
 
 def images(name: str) -> Points:
+    if name not in IMAGE_TITLES:
+        raise unknown("set of images", name, IMAGE_TITLES)
     classes = (
         tuple(_GARMENTS.split(",")) if name == "fashion-mnist" else tuple(range(10))
     )
@@ -58,7 +61,24 @@ def set_of(data: Points) -> str:
 @cache
 def pixels(name: str, split: str) -> tuple[np.ndarray, np.ndarray]:
     """(n, 1, 28, 28) in [0, 1], and the labels, of the "train" or "test" split."""
-    path = files("mlab.resources") / "data" / f"{name.replace('-', '_')}.npz"
-    with path.open("rb") as file, np.load(file) as arrays:
-        x = arrays[f"x_{split}"].reshape(-1, 1, SIDE, SIDE) / np.float32(255)
-        return read_only((x, arrays[f"y_{split}"].astype(np.int64)))
+    arrays = bundled_arrays(_file_of(name))
+    x = arrays[f"x_{split}"].reshape(-1, 1, SIDE, SIDE) / np.float32(255)
+    return read_only((x, arrays[f"y_{split}"].astype(np.int64)))
+
+
+def _file_of(name: str) -> str:
+    return f"data/{name.replace('-', '_')}"
+
+
+def bundled_arrays(file: str) -> dict[str, np.ndarray]:
+    """An exported script has its own version of this, and reads nothing else."""
+    path = files("mlab.resources").joinpath(f"{file}.npz")
+    with path.open("rb") as stream, np.load(stream) as arrays:
+        return dict(arrays)
+
+
+def files_for(data: Points, models: bool) -> list[str]:
+    """What `bundled_arrays` may be asked for, in a run on these images."""
+    name = set_of(data)
+    kinds = ("standard", "robust") if models else ()
+    return [_file_of(name), *(f"models/{name}-{kind}" for kind in kinds)]

@@ -1,12 +1,12 @@
 """The small image classifier that ships trained. packaging/train_models.py makes it."""
 
 from contextlib import AbstractContextManager
-from importlib.resources import files
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import conv2d, linear, pad, pixel_unshuffle
+
+from mlab.data.images import bundled_arrays
 
 # The L∞ budget that each robust model was trained against.
 TRAINING_EPSILON = {"mnist": 0.2, "fashion-mnist": 0.1}
@@ -34,9 +34,8 @@ def trained(data: str, kind: str) -> nn.Sequential:
     """A fresh copy. `kind` is "standard" or "robust"."""
     with torch.device("meta"):
         net = architecture()
-    path = files("mlab.resources") / "models" / f"{data}-{kind}.npz"
-    with path.open("rb") as file, np.load(file) as arrays:
-        weights = {name: torch.from_numpy(arrays[name]).float() for name in arrays}
+    arrays = bundled_arrays(f"models/{data}-{kind}")
+    weights = {name: torch.from_numpy(array).float() for name, array in arrays.items()}
     net.load_state_dict(weights, assign=True)
     return net.eval()
 

@@ -53,7 +53,7 @@ class Menus(QObject):
         menu.addSeparator()
         for index in range(MAX_CLASSES):
             choose = partial(stage.toolbar.choose_class, index)
-            self._add(menu, f"Draw class {index + 1}", str(index + 1), choose)
+            self._add(menu, f"Draw class {index + 1}", str((index + 1) % 10), choose)
         for tool, word in TOOLS.items():
             self._add(menu, word, word[0], partial(stage.toolbar.toggle_tool, tool))
 

@@ -13,6 +13,7 @@ from mlab.ui.plots.canvas import Canvas
 from mlab.ui.plots.companion import Companion
 from mlab.ui.plots.furniture import labelled
 from mlab.ui.plots.legend import Legend
+from mlab.ui.plots.painting import scale_warning
 from mlab.ui.plots.side import SidePlots
 from mlab.ui.plots.solid import Camera
 from mlab.ui.plots.toolbar import Toolbar
@@ -126,11 +127,7 @@ class Stage(QFrame):
         if (frame := self.canvas.frame) is None:
             return
         readout, fits = self.canvas.readout()
-        remarks = [] if fits else list(readout)
-        if frame.unit is not None:
-            across, up = np.abs(self.canvas.axes.zoom) * frame.unit
-            if not 0.8 < across / up < 1.25:
-                remarks.insert(0, ("Axes not to scale    ", "warn", False))
+        remarks = [*scale_warning(frame, self.canvas.axes), *([] if fits else readout)]
         self.legend.show_layers(labelled(frame.picture.layers), remarks)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

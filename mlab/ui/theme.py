@@ -18,7 +18,10 @@ SIDE_PLOT_HEIGHTS = (124, 200)  # least and most
 TOOLBAR_HEIGHT = 44
 PANEL_WIDTHS = (316, 356, 600)  # Controls, Theory, Code
 DOT = 10.0  # the diameter of a point
-SHAPES = ("circle", "diamond", "triangle", "square", "plus", "wedge")  # by class
+SHAPES = (  # by class
+    *("circle", "diamond", "triangle", "square", "plus", "wedge"),
+    *("star", "cross", "left", "right"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +57,7 @@ def _theme(name: str, tint: float, classes: str, **roles: str) -> Theme:
 LIGHT = _theme(
     "light",
     0.22,
-    "#2563eb #e8720c #0d9b73 #c8489b #6b5b3e #2fb3dc",
+    "#2563eb #e8720c #0d9b73 #c8489b #6b5b3e #2fb3dc #d1352b #8aa316 #7a4bd1 #55657d",
     page="#f4f6fa",
     card="#ffffff",
     well="#eceff5",
@@ -74,7 +77,7 @@ LIGHT = _theme(
 DARK = _theme(
     "dark",
     0.28,
-    "#5b9bff #ff9b3d #35d0a0 #f07cc6 #d9cc7a #8be3fa",
+    "#5b9bff #ff9b3d #35d0a0 #f07cc6 #d9cc7a #8be3fa #ff6b62 #a9d92e #b08cff #aab6c9",
     page="#10141c",
     card="#1a202c",
     well="#262e3e",
@@ -112,6 +115,12 @@ def load_fonts() -> None:
     for file in (files("mlab.resources") / "fonts").iterdir():
         if file.name.endswith((".otf", ".ttf")):
             QFontDatabase.addApplicationFontFromData(file.read_bytes())
+
+
+def forget_fonts() -> None:
+    """They die with the application that loaded them."""
+    load_fonts.cache_clear()
+    font.cache_clear()
 
 
 @cache

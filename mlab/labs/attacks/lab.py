@@ -1,5 +1,5 @@
 from mlab.core.lab import Lab
-from mlab.labs.attacks import algorithm, checks, details, figure, story
+from mlab.labs.attacks import algorithm, checks, details, figure, story, table
 from mlab.ml.attacks.base import Attack
 from mlab.ml.attacks.bounded import Ascent
 from mlab.ml.attacks.minimal import Penalised
@@ -23,5 +23,7 @@ LAB = Lab(
     waiting=figure.waiting,
     details=details.details,
     home=figure.home,
+    table=table.table,
+    numbers=table.numbers,
     code=(Ascent.step, Penalised.step, Attack.arrive, algorithm.step),
 )

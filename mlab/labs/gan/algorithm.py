@@ -13,6 +13,7 @@ from mlab.core.edits import Offer, Set
 from mlab.core.errors import InputError
 from mlab.core.lab import Ending, LastPhase, Moment, Phase
 from mlab.core.points import Images, Points
+from mlab.core.sheet import Columns, data_columns, pixel_columns
 from mlab.core.view import View
 from mlab.data.images import SIDE
 from mlab.labs.gan import exact, networks
@@ -143,3 +144,14 @@ def model(m: Now) -> torch.nn.Module:
     return G.module().extend(
         [*pixels, torch.nn.Hardtanh(0, 1), torch.nn.Unflatten(1, (1, SIDE, SIDE))]
     )
+
+
+def table(m: Now) -> Columns:
+    """The data and G's samples, with what D makes of each."""
+    made = m.results["samples"]
+    if isinstance(m.data, Images):
+        return [("D", belief(m, made)), *pixel_columns(made)]
+    x = np.concatenate([m.data.x, made.reshape(len(made), -1)])
+    names = [name for name, _ in data_columns(m.data)][: m.data.inputs]
+    kinds = ["real"] * len(m.data) + ["generated"] * len(made)
+    return [*zip(names, x.T, strict=True), ("label", kinds), ("D", belief(m, x))]

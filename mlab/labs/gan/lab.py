@@ -27,6 +27,7 @@ LAB = Lab(
     waiting=figure.waiting,
     details=details.details,
     home=figure.home,
+    table=algorithm.table,
     code=(
         algorithm.step,
         Networks.train_d,

@@ -47,6 +47,8 @@ def _principal(name: str) -> Principal:
 
 
 class Target(Frozen):
+    remembered = ("scaling",)
+
     def __init__(
         self, data: Points, device: torch.device, last: Scaling | None = None
     ) -> None:

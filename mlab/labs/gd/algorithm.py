@@ -11,6 +11,7 @@ import numpy as np
 from mlab.core.device import Device
 from mlab.core.lab import Ending, LastPhase, Moment, Phase
 from mlab.core.points import Points
+from mlab.core.sheet import Columns
 from mlab.core.view import View
 from mlab.core.words import count, num, vector
 from mlab.labs.gd.methods import Walker
@@ -171,3 +172,22 @@ def predict(m: Now, x: np.ndarray) -> np.ndarray:
 
 def field(m: Now, view: View) -> np.ndarray:
     return m.params.landscape.value(view.xs, view.ys[:, None])[0].copy()
+
+
+def table(m: Now) -> Columns:
+    """Every point of every path."""
+    logs = {name: racer.rows for name, racer in m.state.racers.items()}
+    names = [name for name, rows in logs.items() for _ in rows]
+    steps = [step for rows in logs.values() for step in range(len(rows))]
+    values = np.concatenate(list(logs.values())).T
+    parts = zip(("x", "y", "f", "df/dx", "df/dy"), values, strict=True)
+    return [("optimizer", names), ("step", steps), *parts]
+
+
+def numbers(m: Now) -> dict[str, Any]:
+    return {
+        f"{name} {part}": value
+        for name, racer in m.state.racers.items()
+        if not racer.fate
+        for part, value in zip("xyf", racer.log[-5:], strict=False)
+    }

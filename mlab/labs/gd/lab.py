@@ -17,5 +17,7 @@ LAB = Lab(
     picture=figure.picture,
     details=details.details,
     home=figure.home,
+    table=algorithm.table,
+    numbers=algorithm.numbers,
     code=(algorithm.step, optimizers.sgd, Walker.move),
 )

@@ -171,9 +171,9 @@ def elect(s: State, scores: Iterator[np.ndarray]) -> np.ndarray:
         wins = score >= 0
         for index, won in zip(duel.classes, (~wins, wins), strict=True):
             votes[index] = votes.get(index, 0) + won.view(np.uint8)
-    # Eight times the votes, plus a bonus for being early: one maximum finds both.
-    best = np.maximum.reduce([8 * n + (7 - index) for index, n in votes.items()])
-    return 7 - best % 8
+    # Sixteen times the votes, plus a bonus for being early: one maximum finds both.
+    best = np.maximum.reduce([16 * n + (15 - index) for index, n in votes.items()])
+    return 15 - best % 16
 
 
 def predict(m: Now, x: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy
 
-from mlab.core.figure import Details, Handle, Heat, Note, Regions, Scores
+from mlab.core.figure import Details
 from mlab.core.frame import Frame
 from mlab.core.view import View
 from mlab.core.words import num
@@ -14,7 +14,8 @@ from mlab.labs import lab_info
 from mlab.ui.plots import furniture
 from mlab.ui.plots.furniture import Words
 from mlab.ui.plots.gestures import REACH, Gestures
-from mlab.ui.plots.surface import Axes, Surface
+from mlab.ui.plots.painting import paint_picture, readout_words
+from mlab.ui.plots.surface import Axes
 from mlab.ui.session import Session
 from mlab.ui.theme import TOOLBAR_HEIGHT, Theme, theme_of
 
@@ -37,6 +38,7 @@ class Canvas(pg.PlotWidget):
         self._size = np.ones(2)
 
         self.setAccessibleName("Canvas")
+        self.setAcceptDrops(False)  # the window takes them
         self.setMinimumSize(260, 200)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
@@ -144,24 +146,10 @@ class Canvas(pg.PlotWidget):
         if frame is None:
             self._prompt(painter, theme, "Loading…")
         else:
-            data, picture = frame.problem.data, frame.picture
-            surface = Surface(painter, axes, theme, len(data))
-            names, top = (
-                picture.names or data.names,
-                TOOLBAR_HEIGHT * bool(self.tools_width),
-            )
-            fields = [
-                x for x in picture.layers if isinstance(x, Scores | Regions | Heat)
-            ]
-            for layer in fields:
-                surface.draw(layer)
-            if picture.axes:
-                furniture.canvas_axes(painter, theme, axes, names, top)
-            marks = (x for x in picture.layers if x not in fields)
-            for drawn in sorted(marks, key=lambda x: isinstance(x, Note | Handle)):
-                surface.draw(drawn)
-            if picture.places is not None and not len(data):
-                self._prompt(painter, theme, "Click anywhere to add a point.")
+            top = TOOLBAR_HEIGHT * bool(self.tools_width)
+            paint_picture(painter, theme, axes, frame, top)
+            if frame.picture.places is not None and not len(frame.problem.data):
+                self._prompt(painter, theme, "Click anywhere to add a point, or drop a table here.")
             self._readout(painter, theme)
             self._at_pointer(painter, theme, frame)
         alone = frame is None or frame.picture.beside is None
@@ -174,12 +162,8 @@ class Canvas(pg.PlotWidget):
 
     def readout(self) -> tuple[Words, bool]:
         """The headline numbers, and whether they fit beside the tools."""
-        words: list[tuple[str, str, bool]] = []
-        for value, meaning in self.frame.picture.readout if self.frame else ():
-            words += [(" · ", "muted", False), (value, "ink", True)]
-            words.append((f" {meaning}", "ink", False))
-        room = self.box.width() - self.tools_width - 22
-        return words[1:], furniture.chip_box([words[1:]]).width() <= room
+        words, room = readout_words(self.frame), self.box.width() - self.tools_width - 22
+        return words, furniture.chip_box([words]).width() <= room
 
     def _readout(self, painter: QPainter, theme: Theme) -> None:
         words, fits = self.readout()

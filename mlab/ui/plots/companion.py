@@ -10,7 +10,7 @@ from mlab.ui.plots import furniture
 from mlab.ui.plots.side import Picking, paint_plot
 from mlab.ui.plots.solid import Camera, SolidPainter
 from mlab.ui.session import Session
-from mlab.ui.theme import SMALL, TEXT, TOOLBAR_HEIGHT, theme_of
+from mlab.ui.theme import SMALL, TEXT, TOOLBAR_HEIGHT, Theme, theme_of
 
 _KEYS = {
     Qt.Key.Key_Left: (-15, 0),
@@ -18,6 +18,21 @@ _KEYS = {
     Qt.Key.Key_Up: (0, -15),
     Qt.Key.Key_Down: (0, 15),
 }
+
+
+def paint_solid(
+    painter: QPainter,
+    theme: Theme,
+    box: QRectF,
+    solid: Solid,
+    solids: SolidPainter,
+    camera: Camera,
+) -> QPointF:
+    """With its title. Returns where that ends."""
+    solids.paint(painter, theme, box.adjusted(0, 22, 0, 0), solid, camera)
+    at = box.topLeft() + QPointF(12, 21)
+    at.setX(furniture.write(painter, theme, at, [(solid.title, "ink", True)], TEXT))
+    return at
 
 
 class Companion(Picking):
@@ -74,15 +89,9 @@ class Companion(Picking):
             if isinstance(view, Plot):
                 self.painted.append((view, paint_plot(painter, theme, box, view)))
             elif view is not None:
-                self._solids.paint(
-                    painter, theme, box.adjusted(0, 22, 0, 0), view, self.camera
-                )
-                at = box.topLeft() + QPointF(12, 21)
-                end = furniture.write(
-                    painter, theme, at, [(view.title, "ink", True)], TEXT
-                )
+                at = paint_solid(painter, theme, box, view, self._solids, self.camera)
                 hint = [("  drag to rotate", "muted", False)]
-                furniture.write(painter, theme, QPointF(end, at.y()), hint, SMALL)
+                furniture.write(painter, theme, at, hint, SMALL)
             edge = theme.colour("accent" if self.hasFocus() else "line")
             painter.fillRect(QRectF(0, 0, 1, whole.height()), edge)
             furniture.round_top_corners(painter, theme, whole, left=False, right=True)

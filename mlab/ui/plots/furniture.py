@@ -24,6 +24,11 @@ def width_of(text: str, size: int = SMALL, bold: bool = False) -> float:
     return QFontMetricsF(font(size, bold=bold)).horizontalAdvance(text)
 
 
+def elided(text: str, room: float, bold: bool = False) -> str:
+    metrics = QFontMetricsF(font(SMALL, bold=bold))
+    return metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
+
+
 @lru_cache(64)
 def ticks(limits: Limits, most: float, whole: bool = False) -> dict[float, str]:
     """Round values, each with just enough digits to tell it from the next."""
@@ -66,16 +71,18 @@ def canvas_axes(
     """Ticks and names go inside the canvas, which leaves all its room to the data."""
     box = axes.box
     across, up = (
-        f"{name} {arrow}" * bool(name) for name, arrow in zip(names, "→↑", strict=True)
+        f"{elided(name, 0.45 * box.width(), bold=True)} {arrow}" if name else ""
+        for name, arrow in zip(names, "→↑", strict=True)
     )
+    top += box.top()
     name_starts = box.right() - 10 - width_of(across, bold=True)
     at = QPointF(name_starts, box.bottom() - 8)
     write(painter, theme, at, [(across, "muted", True)], SMALL)
-    write(painter, theme, QPointF(10, top + 14), [(up, "muted", True)], SMALL)
+    write(painter, theme, QPointF(box.left() + 10, top + 14), [(up, "muted", True)], SMALL)
     for value, text in fitting_ticks(axes.xlim, box.width() / 1.6).items():
         x = axes.pixels((value, axes.ylim[0]))[0]
         left = x - width_of(text) / 2
-        if left > 24 and left + width_of(text) < name_starts - 6:
+        if left > box.left() + 24 and left + width_of(text) < name_starts - 6:
             painter.fillRect(
                 QRectF(x - 0.5, box.bottom() - 4, 1, 4), theme.colour("muted")
             )
@@ -84,8 +91,9 @@ def canvas_axes(
     for value, text in ticks(axes.ylim, box.height() / 55).items():
         y = axes.pixels((axes.xlim[0], value))[1]
         if top + (28 if up else 8) < y < box.bottom() - 26:
-            painter.fillRect(QRectF(0, y - 0.5, 4, 1), theme.colour("muted"))
-            write(painter, theme, QPointF(8, y + 4), [(text, "muted", False)], SMALL)
+            painter.fillRect(QRectF(box.left(), y - 0.5, 4, 1), theme.colour("muted"))
+            at = QPointF(box.left() + 8, y + 4)
+            write(painter, theme, at, [(text, "muted", False)], SMALL)
 
 
 def chip_box(lines: Sequence[Words]) -> QRectF:

@@ -11,7 +11,7 @@ from mlab.ui.plots import furniture
 from mlab.ui.plots.furniture import length_of, width_of, write
 from mlab.ui.plots.surface import Axes, Surface
 from mlab.ui.session import Session
-from mlab.ui.theme import RADIUS, SMALL, TEXT, Theme, font, theme_of
+from mlab.ui.theme import RADIUS, SMALL, TEXT, Theme, theme_of
 
 _GAP = 8
 
@@ -49,13 +49,7 @@ class SidePlots(Picking):
         self.update()
 
     def boxes(self) -> list[QRectF]:
-        shares = [plot.share or _usual_share(plot) for plot in self.plots]
-        room, x, boxes = self.width() - _GAP * (len(shares) - 1), 0, []
-        for share in shares:
-            width = round(room * share / sum(shares))
-            boxes.append(QRectF(x, 0, min(width, self.width() - x), self.height()))
-            x += width + _GAP
-        return boxes
+        return plot_boxes(self.plots, QRectF(self.rect()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = theme_of(self)
@@ -69,6 +63,16 @@ class SidePlots(Picking):
                 painter.setPen(theme.colour("muted"))
                 text = "Plots appear here when there is a model."
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
+
+
+def plot_boxes(plots: tuple[Plot, ...], row: QRectF) -> list[QRectF]:
+    shares = [plot.share or _usual_share(plot) for plot in plots]
+    room, x, boxes = row.width() - _GAP * (len(shares) - 1), row.left(), []
+    for share in shares:
+        width = round(room * share / sum(shares))
+        boxes.append(QRectF(x, row.top(), min(width, row.right() - x), row.height()))
+        x += width + _GAP
+    return boxes
 
 
 def _usual_share(plot: Plot) -> float:
@@ -120,13 +124,10 @@ def paint_plot(painter: QPainter, theme: Theme, box: QRectF, plot: Plot) -> Axes
             painter.fillRect(rule, theme.colour("well"))
             at = QPointF(area.left() - 6 - width_of(text), y + 4)
             write(painter, theme, at, [(text, "muted", False)], SMALL)
-    painter.setFont(font(SMALL))
     slot = area.width() / max(len(xticks), 1)
     for value, text in xticks.items():
         if plot.xticks and not plot.pick:  # the user's own words, of any length
-            text = painter.fontMetrics().elidedText(
-                text, Qt.TextElideMode.ElideRight, int(0.9 * slot)
-            )
+            text = furniture.elided(text, 0.9 * slot)
         x = axes.pixels((value, plot.ylim[0]))[0] - width_of(text) / 2
         at = QPointF(min(x, box.right() - 4 - width_of(text)), area.bottom() + 16)
         write(painter, theme, at, [(text, "muted", False)], SMALL)

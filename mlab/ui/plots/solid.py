@@ -68,6 +68,9 @@ class SolidPainter:
         self, surface: Surface, terrain: Terrain, box: np.ndarray, camera: Camera
     ) -> None:
         area, theme = surface.axes.box, surface.theme
+        if surface.exporting:
+            _facets(surface.painter, theme, surface.axes, terrain, box, camera)
+            return
         ratio = surface.painter.device().devicePixelRatioF()
         key = terrain, camera, QRectF(area), theme, ratio
         if key != self._key:

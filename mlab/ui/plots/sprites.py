@@ -1,5 +1,6 @@
 """Markers and colour tables, made once and reused."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -21,7 +22,14 @@ _OUTLINES = {
         for turn in range(4)
         for corner in _QUARTER
     ],
+    "star": [
+        ((z := (0.68 if tip % 2 else 1.5) * -(1j ** (1 + 0.4 * tip))).real, z.imag)
+        for tip in range(10)
+    ],
+    "left": [(-1.35, 0), (0.9, 1.25), (0.9, -1.25)],
+    "right": [(1.35, 0), (-0.9, 1.25), (-0.9, -1.25)],
 }
+_OUTLINES["cross"] = [(0.74 * (x - y), 0.74 * (x + y)) for x, y in _OUTLINES["plus"]]
 
 
 def _shape(name: str, radius: float) -> QPainterPath:
@@ -34,37 +42,43 @@ def _shape(name: str, radius: float) -> QPainterPath:
     return path
 
 
-def _stamp(path: QPainterPath, pen: QPen, fill: QColor, ratio: float) -> QPixmap:
-    box = path.boundingRect()
-    reach = max(-box.left(), -box.top(), box.right(), box.bottom()) + pen.widthF()
-    side = 2 * int(np.ceil(reach * ratio))
+@dataclass(frozen=True, eq=False)
+class Marker:
+    path: QPainterPath
+    pen: QPen
+    fill: QColor
+
+
+@lru_cache(512)
+def stamp(marker: Marker, ratio: float) -> QPixmap:
+    box = marker.path.boundingRect()
+    reach = max(-box.left(), -box.top(), box.right(), box.bottom())
+    side = 2 * int(np.ceil((reach + marker.pen.widthF()) * ratio))
     sprite = QPixmap(side, side)
     sprite.fill(Qt.GlobalColor.transparent)
     with QPainter(sprite) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(side / 2, side / 2)
         painter.scale(ratio, ratio)
-        painter.setPen(pen)
-        painter.setBrush(fill)
-        painter.drawPath(path)
+        painter.setPen(marker.pen)
+        painter.setBrush(marker.fill)
+        painter.drawPath(marker.path)
     return sprite
 
 
 @lru_cache(512)
-def dot(theme: Theme, index: int, size: float, ratio: float) -> QPixmap:
+def dot(theme: Theme, index: int, size: float) -> Marker:
     """A class's marker, with a rim that keeps overlapping points apart."""
     rim = QPen(theme.colour("card"), size / 9)
     rim.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
     fill = theme.colour(class_colour(index))
-    return _stamp(_shape(SHAPES[index], size / 2), rim, fill, ratio)
+    return Marker(_shape(SHAPES[index], size / 2), rim, fill)
 
 
 @lru_cache(512)
-def ring(
-    theme: Theme, colour: str, size: int, width: float, fill: float, ratio: float
-) -> QPixmap:
+def ring(theme: Theme, colour: str, size: int, width: float, fill: float) -> Marker:
     pen = QPen(theme.colour(colour), width)
-    return _stamp(_shape("circle", size / 2), pen, theme.colour(colour, fill), ratio)
+    return Marker(_shape("circle", size / 2), pen, theme.colour(colour, fill))
 
 
 def _tinted(theme: Theme, roles: list[str], strength: np.ndarray) -> list[int]:

@@ -6,7 +6,8 @@ import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QImage, QPainter, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import QFontMetricsF, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtWidgets import QWidget
 
 from mlab.core import figure
 from mlab.core.view import Limits, View
@@ -52,6 +53,8 @@ class Surface:
         self.painter, self.axes, self.theme = painter, axes, theme
         self._scale = marker_scale(crowd)
         self._ratio = painter.device().devicePixelRatioF()
+        # Off screen, shapes stay shapes: sprites and loose pieces are only for speed.
+        self.exporting = not isinstance(painter.device(), QWidget)
         box = axes.box
         self._low = np.array([box.left(), box.top()]) - _MARGIN
         self._high = np.array([box.right(), box.bottom()]) + _MARGIN
@@ -85,7 +88,7 @@ class Surface:
         for path in layer.paths:
             with np.errstate(invalid="ignore", over="ignore"):
                 points = self.axes.pixels(path)
-            if layer.dashed and self._visible(points).all():
+            if (layer.dashed or self.exporting) and self._visible(points).all():
                 self.painter.setPen(self._pen(layer))  # dashes run on between pieces
                 self.painter.drawPolyline(polygon(points))
             else:
@@ -149,8 +152,7 @@ class Surface:
         for start in range(turns := 1 + len(pixels) // 1_000):
             part, classes = pixels[start::turns], layer.classes[start::turns]
             for index in np.flatnonzero(np.bincount(classes)).tolist():
-                sprite = sprites.dot(self.theme, index, size, self._ratio)
-                self._stamps(part[classes == index], sprite)
+                self._stamps(part[classes == index], sprites.dot(self.theme, index, size))
         self.painter.setOpacity(1)
 
     @draw.register
@@ -161,10 +163,8 @@ class Surface:
         diameters = np.broadcast_to(np.rint(scale * layer.size), len(pixels))
         self.painter.setOpacity(layer.opacity)
         for size in np.unique(diameters).astype(int).tolist():
-            sprite = sprites.ring(
-                self.theme, layer.colour, size, width, layer.fill, self._ratio
-            )
-            self._stamps(pixels[diameters == size], sprite)
+            ring = sprites.ring(self.theme, layer.colour, size, width, layer.fill)
+            self._stamps(pixels[diameters == size], ring)
         self.painter.setOpacity(1)
 
     @draw.register
@@ -290,10 +290,17 @@ class Surface:
         cuts = np.column_stack([enter, leave])[seen, :, None]
         return start[seen, None] + cuts * along[seen, None]
 
-    def _stamps(self, pixels: np.ndarray, sprite: QPixmap) -> None:
+    def _stamps(self, pixels: np.ndarray, marker: sprites.Marker) -> None:
         pixels = pixels[self._visible(pixels)]
         if not len(pixels):
             return
+        if self.exporting:
+            self.painter.setPen(marker.pen)
+            self.painter.setBrush(marker.fill)
+            for x, y in pixels.tolist():
+                self.painter.drawPath(marker.path.translated(x, y))
+            return
+        sprite = sprites.stamp(marker, self._ratio)
         fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
         fragments.resize(len(pixels))
         side, shrink = sprite.width(), 1 / self._ratio

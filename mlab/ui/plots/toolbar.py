@@ -20,6 +20,7 @@ _TIPS = {
     "slide": "Move all the points together (S).",
 }
 _NAMES_ROOM = 270  # pixels for all the class names
+_MOST_NAMED = 6
 
 
 class Toolbar(QFrame):
@@ -91,19 +92,25 @@ class Toolbar(QFrame):
         if self._classless:
             gestures.class_index = 0
         names = self._names(self._data)
-        if (names, theme) != self._shown:
-            self._shown = names, theme
+        look = names, theme, len(names) > _MOST_NAMED and gestures.class_index
+        if look != self._shown:
+            self._shown = look
             metrics, room = self.fontMetrics(), _NAMES_ROOM // len(names)
             words = [
                 metrics.elidedText(n, Qt.TextElideMode.ElideRight, room) for n in names
             ]
+            if len(names) > _MOST_NAMED:  # only the chosen class has room for a name
+                words = ["" for _ in names]
+                chosen = gestures.class_index
+                words[chosen] = metrics.elidedText(names[chosen], Qt.TextElideMode.ElideRight, 80)
             self.classes.offer(
                 {str(i): word for i, word in enumerate(words)},
-                {str(i): f"Click to add: {n} ({i + 1})." for i, n in enumerate(names)},
+                {str(i): f"Click to add: {n} ({(i + 1) % 10})." for i, n in enumerate(names)},
             )
             for index, made in enumerate(self.classes.buttons.values()):
-                made.setIcon(QIcon(sprites.dot(theme, index, 10, 3)))
+                made.setIcon(QIcon(sprites.stamp(sprites.dot(theme, index, 10), 3)))
                 made.setIconSize(QSize(14, 14))
+                made.setAccessibleName(names[index])
             self.more.setVisible(len(names) < MAX_CLASSES and not self._classless)
             self.adjustSize()
         draws = gestures.tool == "point" or (

@@ -1,0 +1,130 @@
+"""`mlab run`."""
+
+import argparse
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from mlab.api import Run, load
+from mlab.cli.reports import report, tell
+from mlab.core.edits import Reseed
+from mlab.core.errors import InputError
+from mlab.core.files import Progress, as_path
+from mlab.core.params import updated
+from mlab.data import dataset
+from mlab.data.sources import PICKS, Picks, is_table, read_table
+from mlab.export import files_of
+from mlab.labs import lab_info
+
+
+@contextmanager
+def _bar(what: str) -> Iterator[Progress]:
+    form = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+    with tqdm(desc=what, total=1, bar_format=form, delay=0.5, leave=False, disable=None) as bar:
+        yield lambda share: bar.update(min(share, 1) - bar.n)
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"--set takes KEY=VALUE, not {text!r}.")
+    spelt = value.strip().lower() if value.strip() in ("True", "False") else value
+    for read in (json.loads, float):
+        try:
+            return name.strip(), read(spelt)
+        except (ValueError, RecursionError):
+            continue
+    return name.strip(), value.strip()
+
+
+def _data(options: argparse.Namespace) -> tuple[Any, dict[str, Any]]:
+    """The data, and what to pick from it."""
+    picks = {n: v for n in PICKS if (v := getattr(options, n)) is not None}
+    shape = {name: getattr(options, name) for name in ("count", "noise", "classes")}
+    data = options.data
+    if any(value is not None for value in shape.values()):
+        if data is None:
+            raise InputError("--count, --noise and --classes need --data.")
+        data = dataset(data, seed=options.seed or 0, **shape)
+    elif is_table(data):
+        with _bar("Reading") as progress:
+            data = read_table(data, Picks(**picks).options, progress)
+        sheet = f"Reading the sheet {data.sheet}." * (len(data.sheets) > 1)
+        tell(sheet, *data.notes)
+    return data, picks
+
+
+def _build(options: argparse.Namespace) -> Run:
+    params = dict(map(_setting, options.set))
+    if options.standardize:
+        params["standardize"] = True
+    if options.lab.lower().endswith(".mlab"):
+        return _reopen(options, params)
+    if os.path.isfile(options.lab) and "." in options.lab:
+        raise InputError(f"Name a lab first: mlab run svm --data {options.lab}")
+    updated(lab_info(options.lab).params(), params)  # or `--set seed=1` would clash
+    data, picks = _data(options)
+    seed, device = options.seed or 0, options.device or "auto"
+    return Run(options.lab, data, scene=options.scene, seed=seed, device=device, **picks, **params)
+
+
+def _reopen(options: argparse.Namespace, params: dict[str, Any]) -> Run:
+    """Whatever else is given is an edit of the saved run."""
+    if options.scene:
+        raise InputError("A saved run has its own data, so --scene cannot go with it.")
+    with _bar("Opening") as progress:
+        run = load(options.lab, progress=progress)
+    if options.device:
+        run.set_device(options.device)
+    if options.seed is not None:
+        run.edit(Reseed(options.seed))
+    run.set(**params)
+    data, picks = _data(options)
+    if data is None and picks:
+        raise InputError(f"--{next(iter(picks))} needs --data.")
+    return run if data is None else run.set_data(data, **picks)
+
+
+def _outputs(options: argparse.Namespace) -> list[Path]:
+    """Checked before the run, which may be long."""
+    paths = [as_path(name) for name in options.out]
+    for file in (file for path in paths for file in files_of(path)):
+        if not file.parent.is_dir():
+            raise InputError(f"Cannot write {file}: its folder does not exist.")
+        source = options.data and as_path(options.data)
+        if source and source.exists() and file.exists() and file.samefile(source):
+            raise InputError(f"--out would overwrite {file}, which is the data.")
+    return paths
+
+
+def _compute(run: Run, steps: int | None) -> None:
+    began = run.iteration
+    with _bar("Running") as progress:
+        while True:
+            if steps is None:
+                done = run.finish(seconds=0.1).finished
+            else:
+                run.step(steps - (run.iteration - began), seconds=0.1)
+                done = run.ended or run.iteration - began >= steps
+            progress((run.iteration - began) / (steps or run.budget or 1))
+            if done:
+                return
+
+
+def run(options: argparse.Namespace) -> None:
+    paths, run = _outputs(options), _build(options)
+    if (source := run.data.source) and source.x:
+        roles = {"x": source.x, "y": source.y, "label": source.label}
+        used = ", ".join(f"{role}={column or 'none'}" for role, column in roles.items())
+        tell(f"Using {used}" + f"; {source.losses}" * bool(source.losses))
+    _compute(run, options.steps)
+    look = {"size": options.size, "theme": options.theme, "plots": not options.no_plots}
+    for path in paths:
+        with _bar(path.suffix[1:].upper()) as progress:
+            run.export(path, progress=progress, **look)
+    report(run, options.json)

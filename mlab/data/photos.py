@@ -1,0 +1,101 @@
+"""PNG and JPEG files, as an image to classify or as a distribution of points."""
+
+import io
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from mlab.core.errors import InputError
+from mlab.core.files import read_bytes
+from mlab.core.points import PICTURE, Images, Points, Source
+from mlab.data.images import DRAWING, SIDE, images
+
+SUFFIXES = (".png", ".jpg", ".jpeg")
+MAX_BYTES = 100_000_000
+MAX_PIXELS = 80_000_000
+_WORKING_SIDE = 560
+_DIGIT_SIDE = 20  # MNIST fits each digit into this square, and centres its mass
+_DOTS = 3_000
+
+
+def read_ink(path: Path) -> np.ndarray:
+    return ink_of(read_bytes(path, MAX_BYTES), path.name)
+
+
+def ink_of(raw: bytes, name: str) -> np.ndarray:
+    """In [0, 1]: how far each pixel is from the background, be that light or dark."""
+    from PIL import Image, ImageOps, JpegImagePlugin, PngImagePlugin
+
+    kind = PngImagePlugin.PngImageFile if raw[1:4] == b"PNG" else JpegImagePlugin.JpegImageFile
+    try:
+        image: Image.Image = kind(io.BytesIO(raw))
+        if image.width * image.height > MAX_PIXELS:
+            raise InputError(
+                f"{name} has {image.width:,} × {image.height:,} pixels, and the limit "
+                f"is {MAX_PIXELS:,} in all."
+            )
+        image.draft(None, (_WORKING_SIDE, _WORKING_SIDE))
+        image = ImageOps.exif_transpose(image)
+        if image.mode.startswith("I"):  # 16 bits, which convert() would clip
+            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        image = image.convert("RGBA").convert("LA")
+        image.thumbnail((_WORKING_SIDE, _WORKING_SIDE))
+    except InputError:
+        raise
+    except (OSError, SyntaxError, ValueError) as error:
+        raise InputError(f"{name} is not a whole PNG or JPEG image: {error}.") from error
+    grey, opacity = np.asarray(image).transpose(2, 0, 1) / 255
+
+    def rim(values: np.ndarray) -> float:
+        return float(np.median([*values[[0, -1]].flat, *values[:, [0, -1]].flat]))
+
+    if rim(opacity) < 0.5:  # whatever is drawn on nothing is ink
+        return opacity
+    paper = rim(grey)
+    lighter = grey.max() - paper > paper - grey.min()
+    ink = (grey - paper if lighter else paper - grey).clip(min=0)
+    if not ink.any():
+        raise InputError(f"{name} is blank.")
+    return ink if paper in (0, 1) and ink.shape == (SIDE, SIDE) else ink / ink.max()
+
+
+def as_image(ink: np.ndarray, name: str, like: Points | None = None) -> Points:
+    """Framed as the bundled images are. `like` tells digits from garments."""
+    from PIL import Image
+
+    garment = isinstance(like, Images) and like.source and like.source.name == "fashion-mnist"
+    if ink.shape != (SIDE, SIDE):
+        strong = np.argwhere(ink > (0.15 if garment else 0.4) * ink.max())
+        if not len(strong):
+            raise InputError(f"{name} is blank.")
+        (top, left), (bottom, right) = strong.min(axis=0), strong.max(axis=0) + 1
+        cropped = ink[top:bottom, left:right]
+        if not garment:  # without the paper's grain and shadows
+            cropped = ((cropped - 0.25) / 0.5).clip(0, 1)
+        scale = (SIDE if garment else _DIGIT_SIDE) / max(cropped.shape)
+        height, width = (max(1, round(n * scale)) for n in cropped.shape)
+        source = Image.fromarray(cropped.astype(np.float32))
+        small = np.asarray(source.resize((width, height), Image.Resampling.HAMMING))
+        small = (small / (small.max() or 1)).clip(0, 1)
+        centre = (np.indices(small.shape) + 0.5).reshape(2, -1) @ small.ravel() / (small.sum() or 1)
+        middle = np.array(small.shape) / 2 if garment else centre
+        row, column = np.rint(SIDE / 2 - middle).clip(0, SIDE - np.array(small.shape)).astype(int)
+        ink = np.zeros((SIDE, SIDE))
+        ink[row : row + height, column : column + width] = small
+    blank = images("fashion-mnist" if garment else DRAWING)
+    assert isinstance(blank, Images) and blank.source is not None
+    return replace(blank, drawing=ink, source=replace(blank.source, title=name))
+
+
+def as_places(ink: np.ndarray, name: str, seed: int) -> Points:
+    """Points drawn with the density of the ink."""
+    rng, (height, width) = np.random.default_rng(seed), ink.shape
+    weights = np.where(ink > 0.15 * ink.max(), ink, 0).ravel()
+    if not weights.any():
+        raise InputError(f"{name} is blank.")
+    rows, columns = np.divmod(rng.choice(ink.size, _DOTS, p=weights / weights.sum()), width)
+    pixels = np.column_stack([columns, height - 1 - rows]) + rng.random((_DOTS, 2))
+    places = (pixels - (width / 2, height / 2)) * 4 / max(ink.shape)
+    ids = np.arange(_DOTS)
+    return Points(places, 0 * ids, ("A", "B"), ids, source=Source(PICTURE, title=name))

@@ -1,0 +1,115 @@
+"""Whatever a user gives as data, turned into points for one lab."""
+
+import os
+import sys
+from dataclasses import dataclass, fields
+from typing import Any
+
+from mlab.core.errors import InputError, unknown
+from mlab.core.files import Progress, as_path, unwatched
+from mlab.core.info import LabInfo
+from mlab.core.points import Kind, Points
+from mlab.data import TITLES, dataset, photos, points
+from mlab.data.bundled import TABLES, load_table
+from mlab.data.tables.choice import Choice, Name, to_points
+from mlab.data.tables.layout import Options
+from mlab.data.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Picks:
+    """How to read a table and what to take from it. None is a guess."""
+
+    x: Name = None
+    y: Name = None
+    label: Name = None
+    sample: int | None = None
+    sheet: Name = None
+    header: bool | None = None
+    decimal: str | None = None
+
+    @property
+    def given(self) -> list[str]:
+        return [name for name, value in vars(self).items() if value is not None]
+
+    @property
+    def options(self) -> Options:
+        return Options(self.sheet, self.header, self.decimal)
+
+
+PICKS = tuple(field.name for field in fields(Picks))
+
+
+def is_picture(path: str | os.PathLike[str]) -> bool:
+    return os.fspath(path).lower().endswith(photos.SUFFIXES)
+
+
+def read_table(data: Any, options: Options, progress: Progress = unwatched) -> Table:
+    """From a path, or a pandas frame."""
+    from mlab.data.tables import formats, reader  # late: the window starts without them
+
+    if not isinstance(data, str | os.PathLike):
+        if options != Options():
+            raise InputError("sheet, header and decimal apply to files, not to frames.")
+        return formats.read_frame(data)
+    if isinstance(data, str) and not os.path.lexists(as_path(data)) and data.replace("-", "").isalnum():
+        raise InputError(f"There is no such file. {unknown('built-in data', data, TITLES)}")
+    return reader.read_file(as_path(data), options, progress)
+
+
+def is_table(data: Any) -> bool:
+    if isinstance(data, str | os.PathLike):
+        return data not in TITLES and not is_picture(data)
+    pandas = sys.modules.get("pandas")  # whoever has a frame has imported it
+    return pandas is not None and isinstance(data, pandas.DataFrame)
+
+
+def from_picture(ink: Any, name: str, info: LabInfo, seed: int, like: Points | None) -> Points:
+    if "places" in info.takes:
+        return photos.as_places(ink, name, seed)
+    if "images" not in info.takes:
+        raise InputError(f"{name} is a picture, and the {info.id} lab takes none.")
+    return photos.as_image(ink, name, like)
+
+
+def resolve(
+    data: Any,
+    info: LabInfo,
+    picks: Picks,
+    seed: int,
+    standardize: bool = False,
+    like: Points | None = None,
+) -> Points:
+    """`like` is the data that this replaces, if any."""
+    takes: list[Kind] = list(info.takes)
+    if like is not None and like.inputs == 1 and not like.regression:
+        takes = [kind for kind in takes if kind != "targets"]  # stay a classifier
+    choice = Choice(picks.x, picks.y, picks.label, picks.sample, standardize)
+    if is_table(data):
+        if not takes:
+            raise InputError(f"The {info.id} lab takes no data.")
+        data = read_table(data, picks.options)
+    if isinstance(data, Table):
+        own = to_points(data, choice, takes, seed)
+        if len(own) > info.max_points:
+            raise InputError(
+                f"The {info.id} lab takes at most {info.max_points:,} points, and "
+                f"{data.name} has {len(own):,}. Take a sample, such as --sample "
+                f"{info.max_points} or sample={info.max_points}."
+            )
+        return own
+    if isinstance(data, str) and data in TABLES and picks.options == Options():
+        return load_table(data, choice, seed)
+    if picks.given:
+        raise InputError(f"To use {' and '.join(picks.given)}, give a table as data.")
+    if isinstance(data, str | os.PathLike):
+        if data in TITLES:
+            return dataset(str(data), seed=seed)
+        path = as_path(data)
+        return from_picture(photos.read_ink(path), path.name, info, seed, like)
+    if isinstance(data, Points):
+        return data
+    arrays = data if isinstance(data, tuple) and len(data) == 2 else (data,)
+    if "places" in takes:
+        return points(arrays[0])
+    return points(*arrays, regression=None if "targets" in takes else False)

@@ -1,0 +1,1 @@
+"""Users' tables: one reader for the window, the command line and Python."""

@@ -1,0 +1,303 @@
+"""From a table to points: which columns, which rows, and the guesses for both."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mlab.core.edits import next_label
+from mlab.core.errors import InputError
+from mlab.core.params import SEED, Number
+from mlab.core.points import MAX_CLASSES, MAX_COORDINATE, TABLE, Kind, Points, Source
+from mlab.core.words import count, percent
+from mlab.data.arrays import ordered
+from mlab.data.tables.layout import counts_rows
+from mlab.data.tables.table import Column, Table
+
+NONE = "none"  # in place of a column: do without one
+COMPONENTS = ("pc1", "pc2")
+SAMPLE = Number("Sample", "", min=1, max=10**9, span=(1, 1), whole=True)
+
+_CLASS_NAME = re.compile(
+    r"(.*[ _.])?(class(es)?|labels?|target|species|variety|category|outcome|"
+    r"diagnosis|cluster|survived|klasse|classe|clase)([ _.]?(name|id|label))?",
+    re.I,
+)
+_ID_NAME = re.compile(r"(.*[ _.])?(id|ID|Id)|.*[a-z](Id|ID)")
+_PREDICTION = "prediction"  # mlab's own CSV has one beside the label
+
+Name = str | int | None
+
+
+@dataclass(frozen=True)
+class Choice:
+    """None is a guess."""
+
+    x: Name = None
+    y: Name = None
+    label: Name = None
+    sample: int | None = None
+    standardize: bool = False  # the columns, before taking principal components
+
+
+def guess_label(table: Table, taken: Sequence[Column] = ()) -> Column | None:
+    if table.target:
+        marked = table.find(table.target)
+        if marked not in taken and (marked.words or marked.levels is not None):
+            return marked
+    columns = [c for c in table.columns if c.name != _PREDICTION]
+    few = {
+        column: len(column.levels)
+        for column in columns
+        if column not in taken
+        and column.levels is not None
+        and (column.words or (column.levels == np.round(column.levels)).all())
+        and len(column.levels)
+    }
+    named = [column for column in few if _CLASS_NAME.fullmatch(column.name)]
+    last, numeric = columns[-1:], sum(c.words is None or bool(c.doubt) for c in columns)
+    # Values must repeat. In a very short table, only the last column is let off.
+    short = [c for c in last if c in few and len(table) <= 12 and numeric >= 2 + (not c.words)]
+    repeating = [c for c, n in few.items() if 2 <= n <= len(table) / 2 or c in short]
+    words = [c for c in repeating if c.words and not c.doubt]
+    words.sort(key=lambda c: (few[c] > MAX_CLASSES, c not in last))
+    coded = [
+        c
+        for c in reversed(repeating)
+        if few[c] <= MAX_CLASSES and numeric > 1 and not counts_rows(c) or c in short and few[c] <= 2
+    ]
+    coded.sort(key=lambda c: (c not in last, c is not columns[0] or few[c] > 2))
+    return next(iter([*named[::-1], *words, *coded]), None)
+
+
+def features(table: Table, taken: Sequence[Column | None]) -> list[Column]:
+    """The columns that could be axes, the likeliest first."""
+
+    def rank(column: Column) -> tuple[bool, ...]:
+        levels = np.inf if column.levels is None else len(column.levels)
+        return (
+            levels < 2 or column.name == _PREDICTION,
+            bool(_ID_NAME.fullmatch(column.name)) or counts_rows(column),
+            np.count_nonzero(column.known) < len(table) / 2,
+            levels <= min(MAX_CLASSES, len(table) / 10),
+        )
+
+    usable = [c for c in table.columns if c.words is None or c.doubt]
+    usable = [c for c in usable if c not in taken and c.known.any()]
+    if len(usable) <= 2:
+        return usable
+    ranks = {column: rank(column) for column in usable}
+    return sorted(usable, key=ranks.__getitem__)
+
+
+def for_components(table: Table, label: Column | None) -> list[Column]:
+    usable = set(features(table, [label]))
+    return [
+        column
+        for column in table.columns
+        if column in usable
+        and not (_ID_NAME.fullmatch(column.name) or column.name == _PREDICTION)
+        and np.count_nonzero(column.known) >= len(table) / 2
+    ]
+
+
+def _is_special(table: Table, name: Name, specials: Sequence[str]) -> bool:
+    own = (column.name.lower() for column in table.columns)
+    return isinstance(name, str) and name.lower() in specials and name.lower() not in own
+
+
+def settle(table: Table, choice: Choice, takes: Sequence[Kind]) -> Choice:
+    """The choice with every guess made, and each column under its own name."""
+    given: dict[str, Column | str] = {
+        role: str(name).lower()
+        if _is_special(table, name, (NONE, *COMPONENTS * (role != "label")))
+        else table.find(name)
+        for role in ("x", "y", "label")
+        if (name := getattr(choice, role)) is not None
+    }
+    if given.get("x") == NONE:
+        raise InputError("x needs a column.")
+    if any(part in given.values() for part in COMPONENTS):
+        for role, other in ("xy", "yx"):
+            spare = [part for part in COMPONENTS if part != given.get(other)]
+            given.setdefault(role, spare[0])
+    taken = [column for column in given.values() if isinstance(column, Column)]
+    if not {"classes", "places"} & set(takes):
+        if given.get("label", NONE) != NONE:
+            raise InputError("This lab takes no label. Its input is x, its target y.")
+        given["label"] = NONE
+    if "label" not in given:
+        label = guess_label(table, taken)
+        taken += [label] if label else []
+        given["label"] = label if label and "classes" in takes else NONE
+    spare = features(table, taken)
+    if "y" not in given and given["label"] == NONE and "targets" in takes:
+        if target := _guess_target(table, spare[("x" not in given) :], spare):
+            given["y"] = spare.pop(spare.index(target))
+    if "x" not in given:
+        if not spare:
+            raise InputError(f"{table.name} has no column of numbers left to use as x.")
+        given["x"] = spare.pop(0)
+    given.setdefault("y", spare[0] if spare else NONE)
+    names = {r: c.name if isinstance(c, Column) else c for r, c in given.items()}
+    for first, second in ("x", "y"), ("x", "label"), ("y", "label"):
+        if given[first] == given[second] != NONE:
+            raise InputError(
+                f"{first} and {second} are both {names[first]}. "
+                "Choose two different columns."
+            )
+    return replace(choice, x=names["x"], y=names["y"], label=names["label"])
+
+
+def _guess_target(
+    table: Table, later: list[Column], spare: list[Column]
+) -> Column | None:
+    """The column that the file marks, or its last of many values."""
+    if not later:
+        return None
+    marked = [c for c in spare if (c.name == table.target and c.levels is None) or c.name.lower() in ("y", "target")]
+    ordered = [c for c in table.columns if c in later and c.name != _PREDICTION]
+    varied = [c for c in ordered if c.levels is None]
+    return (marked or varied or ordered or later)[-1]
+
+
+def to_points(table: Table, choice: Choice, takes: Sequence[Kind], seed: int) -> Points:
+    choice = settle(table, choice, takes)
+
+    def find(name: Name) -> Column | None:
+        assert name is not None
+        special = _is_special(table, name, (NONE, *COMPONENTS))
+        return None if special else table.find(name)
+
+    label, names = find(choice.label), (choice.x, choice.y)
+    axes = [find(name) for name in names]
+    mixed = any(_is_special(table, name, COMPONENTS) for name in names)
+    parts = for_components(table, label) if mixed else []
+    used = [*parts, *(axis for axis in axes if axis)]
+    for column in used:
+        _admit_axis(column)
+    whole = np.logical_and.reduce([c.known for c in (*used, label) if c])
+    rows = np.flatnonzero(whole)
+    if len(table) and not len(rows):
+        raise InputError(
+            f"No row has a value in all of {', '.join(c.name for c in (*used, label) if c)}."
+        )
+    if mixed:
+        found = _components(parts, rows, choice.standardize)
+        axes = [a or found.get(str(n)) for a, n in zip(axes, names, strict=True)]
+    y, classes = _classes(label, rows)
+    total = len(rows)
+    if choice.sample is not None:
+        chosen = stratified(y, int(SAMPLE.parse("sample", choice.sample)), seed)
+        rows, y = rows[chosen], y[chosen]
+    x = np.column_stack([axis.values[rows] for axis in axes if axis])
+    if label is None and "targets" in takes and x.shape[1] == 2:
+        x, y, classes = x[:, :1], x[:, 1], ()
+    across, up = (axis.title if axis else "" for axis in axes)
+    source = Source(
+        TABLE,
+        x=str(choice.x),
+        y=axes[1] and str(choice.y),
+        label=label and label.name,
+        dropped=len(table) - total,
+        title=table.name,
+        sampled_from=total if len(rows) < total else None,
+    )
+    return Points(x, y, classes, np.arange(len(rows)), (across, up), source)
+
+
+def _admit_axis(column: Column) -> None:
+    if column.words is not None:
+        raise InputError(
+            column.doubt
+            or f"The column {column.name} holds text, so it cannot be an axis."
+        )
+    if len(far := np.flatnonzero(np.abs(column.values) > MAX_COORDINATE)):
+        raise InputError(
+            f"Data row {far[0] + 1:,} of the column {column.name} holds "
+            f"{column.values[far[0]]:g}. Values must lie within ±{MAX_COORDINATE:g}."
+        )
+
+
+def _classes(label: Column | None, rows: np.ndarray) -> tuple[np.ndarray, tuple]:
+    if label is None or not len(rows):
+        return np.zeros(len(rows), int), ("A", "B")
+    values = label.values[rows]
+    levels = np.unique(values) if label.levels is None else label.levels
+    which = np.searchsorted(levels, values)
+    present = np.flatnonzero(np.bincount(which))
+    if len(present) > MAX_CLASSES or not np.isfinite(levels).all():
+        raise InputError(
+            f"The column {label.name} has {count(len(present), 'different value')}, "
+            f"and a label may have {MAX_CLASSES} finite ones. Choose another, or none."
+        )
+    labels = [label.label(level) for level in levels[present]]
+    classes = ordered(labels)
+    index = np.zeros(len(levels), int)
+    index[present] = [classes.index(one) for one in labels]
+    if len(classes) == 1:  # leave a second class to draw with
+        classes = (*classes, next_label(classes))
+    return index[which], classes
+
+
+def stratified(y: np.ndarray, size: int, seed: int) -> np.ndarray:
+    """Rows in their first order. Each class keeps its share, and at least one row."""
+    if size >= len(y):
+        return np.arange(len(y))
+    rng, counts = np.random.default_rng(int(SEED.parse("seed", seed))), np.bincount(y)
+    if size < np.count_nonzero(counts):
+        raise InputError(f"A sample of {size} cannot hold every class.")
+    due = counts * size / len(y)
+    seats = np.maximum(due.astype(int), counts > 0)
+    while (excess := seats.sum() - size) != 0:
+        if excess < 0:
+            seats[np.argmax(due - seats)] += 1
+        else:
+            seats[np.argmax(np.where(seats > 1, seats - due, -np.inf))] -= 1
+    drawn = [
+        rng.choice(np.flatnonzero(y == c), n, replace=False) for c, n in enumerate(seats)
+    ]
+    return np.sort(np.concatenate(drawn))
+
+
+def _components(
+    columns: list[Column], rows: np.ndarray, standardize: bool
+) -> dict[str, Column]:
+    from scipy.linalg import eigh
+
+    if len(columns) < 2 or len(rows) < 2:
+        raise InputError("Principal components need two rows and two numeric columns.")
+    z = np.array([column.values[rows] for column in columns])  # (d, n)
+    z -= z[:, :1].copy()  # first, so that a constant column is exactly 0
+    z -= z.mean(axis=1, keepdims=True)
+    if standardize:
+        spread = z.std(axis=1, keepdims=True)
+        z /= np.where(spread > 0, spread, 1)
+    wide = len(z) > len(rows)  # then the smaller product has the same eigenvalues
+    product = z.T @ z if wide else z @ z.T
+    powers, vectors = eigh(product, subset_by_index=(len(product) - 2, len(product) - 1))
+    if wide:
+        vectors = z @ vectors
+        vectors /= np.maximum(np.linalg.norm(vectors, axis=0), 1e-300)
+    found = {}
+    for name, power, axis in zip(COMPONENTS, powers[::-1], vectors.T[::-1], strict=True):
+        values = np.full(len(columns[0].values), np.nan)
+        values[rows] = axis @ z * np.sign(axis[np.abs(axis).argmax()])
+        share = percent(max(power, 0) / (product.trace() or 1))
+        found[name] = Column(f"PC {name[-1]} ({share} of the variance)", values)
+    return found
+
+
+def table_of(data: Points) -> Table:
+    """Points as a table again, so that they can be sampled."""
+    across, up = (name or axis for name, axis in zip(data.names, "xy", strict=True))
+    columns = [Column(across, data.plane[:, 0])]
+    if data.regression or data.inputs == 2:
+        columns.append(Column(up, data.plane[:, 1]))
+    label = None
+    if len(data.present) > 1:
+        label = (data.source and data.source.label) or "class"
+        columns.append(Column(label, data.y.astype(float), data.classes))
+    name = (data.source and (data.source.title or data.source.name)) or "Your points"
+    return Table(tuple(columns), "Points from another lab", target=label, name=name)

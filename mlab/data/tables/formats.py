@@ -1,0 +1,134 @@
+"""Formats that state their own structure: ARFF, LIBSVM and pandas frames."""
+
+import math
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mlab.core.errors import InputError
+from mlab.core.files import Progress
+from mlab.data.tables.cells import Cells
+from mlab.data.tables.layout import assemble
+from mlab.data.tables.table import Column, Table, admit
+
+_ARFF = re.compile(r"^[ \t]*@(relation|attribute)\s", re.I | re.M)
+_LIBSVM = re.compile(r"[-+]?[\d.]+([eE][-+]?\d+)?(\s+qid:\d+)?(\s+\d+:[-+\d.eE]+)*")
+_DATE = re.compile(r"^([ \t]*@attribute\s+('[^']*'|\"[^\"]*\"|\S+))\s+date\b.*", re.I | re.M)
+_GLIMPSE = 2**17  # characters
+_ROWS_AT_ONCE = 20_000
+
+
+def is_arff(text: str) -> bool:
+    return "@" in text[:_GLIMPSE] and bool(_ARFF.search(text, 0, _GLIMPSE))
+
+
+def read_arff(text: str, progress: Progress) -> Table:
+    import arff
+
+    # The library knows no dates, and wants a single space after each keyword.
+    head, marker, body = re.split(r"(?im)^[ \t]*(@data)\b|\Z", text + "\n", maxsplit=1)
+    head = re.sub(r"(?m)^[ \t]*(@\w+)\s+", r"\1 ", _DATE.sub(r"\1 string", head))
+    lines = body.count("\n")
+    try:
+        read = arff.loads(f"{head}{marker or ''}{body}", return_type=arff.DENSE_GEN)
+        names = [name for name, _ in read["attributes"]]
+        admit(lines // 2, len(names))
+        rows = []
+        for number, row in enumerate(read["data"]):
+            rows.append(row)
+            if number % _ROWS_AT_ONCE == 0:
+                progress(number / lines)
+    except InputError:
+        raise
+    except (arff.ArffException, ValueError, IndexError) as error:
+        raise InputError(f"It is not valid ARFF. {error}") from error
+    if not rows:
+        raise InputError("It has a header, but no rows of data.")
+    nominal = [i for i, (_, k) in enumerate(read["attributes"]) if isinstance(k, list)]
+    target = len(names) - 1 if len(names) - 1 in nominal else None
+    columns = [Cells.of(column) for column in zip(*rows, strict=True)]
+    return replace(assemble(names, columns, target=target), form="ARFF")
+
+
+def _libsvm_lines(text: str) -> list[str]:
+    return [line.partition("#")[0].strip() for line in text.split("\n")]
+
+
+def is_libsvm(text: str) -> bool:
+    if ":" not in (glimpse := text[:_GLIMPSE]):
+        return False
+    lines = [line[:200].rpartition(" ")[0] if len(line) > 200 else line for line in _libsvm_lines(glimpse) if line][:9]
+    return any(":" in line for line in lines) and 2 * sum(
+        bool(_LIBSVM.fullmatch(line)) for line in lines
+    ) > len(lines)
+
+
+def read_libsvm(text: str, progress: Progress) -> Table:
+    """The label comes first. A feature that is left out is 0."""
+    labels: list[float] = []
+    rows: list[int] = []
+    features: list[int] = []
+    values: list[float] = []
+    lines = _libsvm_lines(text)
+    for number, line in enumerate(lines):
+        if number % _ROWS_AT_ONCE == 0:
+            progress(number / len(lines))
+        if not line:
+            continue
+        label, *pairs = line.split()
+        try:
+            parts = [pair.split(":") for pair in pairs if not pair.startswith("qid:")]
+            own = {int(feature): float(value) for feature, value in parts}
+            if len(own) < len(parts) or min(own, default=0) < 0:
+                raise ValueError
+            labels.append(float(label))
+        except ValueError:
+            raise InputError(
+                f"Line {number + 1:,} is not LIBSVM, which reads: label 1:value 2:value"
+            ) from None
+        rows += [len(labels) - 1] * len(own)
+        features += own
+        values += own.values()
+    first, last = min(1, min(features)), max(features)
+    admit(len(labels), last - first + 2)
+    dense = np.zeros((last - first + 1, len(labels)))
+    dense[np.array(features) - first, rows] = values
+    columns = [Column(f"feature {i}", v) for i, v in enumerate(dense, first)]
+    return Table((Column("label", np.array(labels)), *columns), "LIBSVM", target="label")
+
+
+def read_frame(frame: Any) -> Table:
+    admit(*frame.shape)
+    if not frame.shape[1]:
+        raise InputError("The frame has no columns.")
+    names = [
+        " ".join(map(str, name)) if isinstance(name, tuple) else str(name)
+        for name in frame.columns
+    ]
+    columns = []
+    for _, series in frame.items():
+        if series.dtype.kind in "iuf":
+            columns.append(Cells(series.to_numpy(float, na_value=math.nan, copy=True)))
+        else:
+            codes, words = series.astype(str).where(series.notna()).factorize()
+            columns.append(Cells(np.full(len(frame), np.nan), codes, list(words)))
+    table = assemble(names, columns, None)
+    # The labels that come back are the frame's own, such as True and not "True".
+    own = {
+        name: {str(v): v for v in series.dropna().unique().tolist()}
+        for name, (_, series) in zip(names, frame.items(), strict=True)
+        if series.dtype.kind == "b"
+    }
+    return replace(
+        table,
+        columns=tuple(
+            replace(c, words=tuple(own[c.name][str(w)] for w in c.words))
+            if c.name in own and c.words
+            else c
+            for c in table.columns
+        ),
+        form="pandas frame",
+        name="frame",
+    )

@@ -1,0 +1,131 @@
+"""Excel and ODS workbooks."""
+
+import datetime
+import io
+import re
+import zipfile
+from dataclasses import replace
+from typing import Any
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+from mlab.core.errors import InputError, unknown
+from mlab.core.files import Progress
+from mlab.data.tables.cells import Cell, Cells
+from mlab.data.tables.layout import SAMPLE_ROWS, Options, find_layout
+from mlab.data.tables.table import MAX_BYTES, Table, admit
+
+ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ROWS_AT_ONCE = 20_000
+_FAR_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""")
+_REPEATS = re.compile(
+    rb'<table:table-(row|cell)\b[^>]*?number-(?:rows|columns)-repeated="(\d+)"'
+    rb"|<table:table-(row)\b|office:value-type=|(<table:table )"
+)
+
+
+def read_workbook(raw: bytes, options: Options, progress: Progress) -> Table:
+    try:
+        if raw.startswith(ZIP):
+            _admit_archive(zipfile.ZipFile(io.BytesIO(raw)))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
+        names = tuple(book.sheet_names)
+        if options.sheet is not None:
+            sheet = _named(options.sheet, names)
+            return replace(_sheet(book, sheet, options, progress), sheets=names)
+        return replace(_first_table(book, options, progress), sheets=names)
+    except InputError:
+        raise
+    except (CalamineError, zipfile.BadZipFile, zipfile.zlib.error) as error:  # type: ignore[attr-defined]
+        raise InputError(f"The workbook is damaged or locked: {error}.") from error
+
+
+def _named(choice: str | int, names: tuple[str, ...]) -> str:
+    known = {str(index): name for index, name in enumerate(names)}
+    if (name := choice if choice in names else known.get(str(choice))) is None:
+        raise unknown("sheet", choice, names)
+    return str(name)
+
+
+def _first_table(book: CalamineWorkbook, options: Options, progress: Progress) -> Table:
+    """The first sheet that holds data, and not a cover or notes."""
+    shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    found: list[Table | InputError] = []
+    for name in shown or book.sheet_names:
+        try:
+            found.append(table := _sheet(book, name, options, progress))
+        except InputError as error:
+            found.append(error)
+            continue
+        if len(table) > 3 and len(table.columns) > 1 and _has_numbers(table):
+            return table
+    tables = [table for table in found if isinstance(table, Table)]
+    if not tables:
+        raise next((e for e in found if isinstance(e, InputError)), InputError("It is empty."))
+    return max(tables, key=_has_numbers)
+
+
+def _has_numbers(table: Table) -> bool:
+    return any(column.words is None or column.doubt for column in table.columns)
+
+
+def _cell(value: Any) -> Cell:
+    if isinstance(value, bool | datetime.date | datetime.time | datetime.timedelta):
+        return str(value)
+    return value if isinstance(value, str) else float(value)
+
+
+def _sheet(
+    book: CalamineWorkbook, name: str, options: Options, progress: Progress
+) -> Table:
+    sheet = book.get_sheet_by_name(name)
+    admit(sheet.height, sheet.width)
+    rows = []
+    for number, row in enumerate(sheet.iter_rows() if sheet.height else ()):
+        rows.append([v if type(v) is float else _cell(v) for v in row[-sheet.width :]])
+        if number % _ROWS_AT_ONCE == 0:
+            progress(min(number / sheet.height, 1))
+    rows = rows[-sheet.height :]
+    layout = find_layout(rows[:SAMPLE_ROWS], options, ragged=False)
+    kept, remarks = layout.data_in(body := rows[layout.start :])
+    columns = [Cells.of([body[i][c] for i in kept]) for c in range(layout.width)]
+    return replace(layout.table(columns, remarks), form="Workbook", sheet=name)
+
+
+def _admit_archive(archive: zipfile.ZipFile) -> None:
+    """One far-off cell would make the library lay out every cell before it."""
+    if (size := sum(part.file_size for part in archive.infolist())) > MAX_BYTES:
+        raise InputError(
+            f"It unpacks to {size / 1e6:,.0f} MB, and the limit is "
+            f"{MAX_BYTES / 1e6:,.0f} MB."
+        )
+    names = archive.namelist()
+    if "content.xml" in names:
+        _admit_ods(archive.read("content.xml"))
+    elif "xl/workbook.xml" not in names:
+        raise InputError("It is an archive, but no .xlsx or .ods workbook. Unpack it.")
+    for name in names:
+        if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+            rows = columns = 0
+            for cell in _FAR_CELL.finditer(archive.read(name)):
+                rows = max(rows, int(cell[2][:12]))
+                if len(cell[1]) > 1 or not columns:
+                    letters = cell[1][:6]
+                    place = sum((c - 64) * 26**i for i, c in enumerate(letters[::-1]))
+                    columns = max(columns, place)
+            admit(rows, columns)
+
+
+def _admit_ods(content: bytes) -> None:
+    """Repeats count only where a value follows them: sheets end in empty ones."""
+    row = column = widest = 0
+    for found in _REPEATS.finditer(content):
+        if found[4]:
+            row = widest = 0
+        elif b"row" in (found[1], found[3]):
+            row, column = row + int(found[2] or 1), 0
+        elif found[1]:
+            column += int(found[2]) - 1
+        else:
+            column += 1
+            admit(row, widest := max(widest, column))

@@ -1,0 +1,1 @@
+"""The .mlab file. docs/file-format.md describes it."""

@@ -1,0 +1,1 @@
+"""Pictures and films of a run. They need Qt, but no window and no display."""

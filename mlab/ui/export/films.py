@@ -1,0 +1,97 @@
+"""A whole timeline as a GIF, or as an MP4 through the user's ffmpeg."""
+
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from PIL import Image
+from PySide6.QtGui import QImage, QPainter
+
+from mlab.core.engine import Engine
+from mlab.core.errors import InputError
+from mlab.core.files import Progress
+from mlab.core.frame import Frame
+from mlab.ui.export.page import Look, Page
+
+_MOST_FRAMES = {".gif": 120, ".mp4": 300}
+_MOST_PIXELS = {".gif": 1920 * 1440, ".mp4": 4096 * 3072}
+_SAMPLES = 512 * 512
+_RATE = 25  # frames a second; a GIF counts in hundredths
+_SECONDS = 6  # that a short run is stretched to, at up to _SLOWEST ticks a frame
+_SLOWEST = 15
+_HOLD = 40  # ticks on the last frame
+
+
+def painted(page: Page, frame: Frame) -> QImage:
+    image = QImage(*page.look.size, QImage.Format.Format_RGB32)
+    with QPainter(image) as painter:
+        page.paint(painter, frame)
+    return image
+
+
+def to_pillow(image: QImage) -> Image.Image:
+    size = image.width(), image.height()
+    return Image.frombytes("RGB", size, image.constBits(), "raw", "BGRX")
+
+
+def _frames(
+    run: Engine, look: Look, most: int, progress: Progress
+) -> Iterator[tuple[Image.Image, int]]:
+    """Each with how many ticks it lasts."""
+    page, (first, last) = Page(run, look, _SAMPLES), run.reach
+    ticks = min(max(1, _SECONDS * _RATE // min(most, last - first + 1)), _SLOWEST)
+    for stop in run.tour(most, progress):
+        image = to_pillow(painted(page, stop.frame(page.view, quick=not look.plots)))
+        yield image, _HOLD if stop.iteration == last else ticks
+
+
+def write(run: Engine, path: Path, look: Look, progress: Progress) -> None:
+    suffix, (width, height) = path.suffix.lower(), look.size
+    if width * height > _MOST_PIXELS[suffix]:
+        raise InputError(f"A {suffix} may have {_MOST_PIXELS[suffix]:,} pixels a frame.")
+    if suffix == ".mp4":  # H.264 needs even sides
+        look = replace(look, size=(width + width % 2, height + height % 2))
+    frames = _frames(run, look, _MOST_FRAMES[suffix], progress)
+    if suffix == ".gif":
+        _gif(frames, path)
+    else:
+        _mp4(frames, path, look)
+
+
+def _gif(frames: Iterator[tuple[Image.Image, int]], path: Path) -> None:
+    images, lengths = [], []
+    for image, ticks in frames:
+        images.append(image.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE))
+        lengths.append(ticks * 1000 // _RATE)
+    images[0].save(
+        path, save_all=True, append_images=images[1:], duration=lengths, loop=0, optimize=False
+    )
+
+
+def _mp4(frames: Iterator[tuple[Image.Image, int]], path: Path, look: Look) -> None:
+    if not (ffmpeg := shutil.which("ffmpeg")):
+        raise InputError(
+            "MP4 needs the program ffmpeg, and none is on the PATH. Install it, or "
+            "export a GIF."
+        )
+    width, height = look.size
+    source = f"-f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {_RATE} -i pipe:"
+    target = "-pix_fmt yuv420p -b:v 0 -crf 18 -movflags +faststart -f mp4 -y"
+    command = [ffmpeg, "-v", "error", *source.split(), *target.split(), f"file:{path}"]
+    with (
+        tempfile.TemporaryFile() as log,
+        subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stdout=log, stderr=log) as encoder,
+    ):
+        assert encoder.stdin is not None
+        with suppress(BrokenPipeError):  # its own message says more
+            for image, ticks in frames:
+                encoder.stdin.writelines([image.tobytes()] * ticks)
+        encoder.stdin.close()
+        if encoder.wait():
+            log.seek(0)
+            said = log.read().decode(errors="replace").strip().rpartition("\n")[2]
+            raise InputError(f"ffmpeg failed: {said or 'it gave no reason'}.")

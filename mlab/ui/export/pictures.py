@@ -1,0 +1,100 @@
+"""PNG, SVG and PDF. Any thread may call these."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRect, QSize, QSizeF
+from PySide6.QtGui import QGuiApplication, QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+
+from mlab.core.engine import Engine
+from mlab.core.errors import unknown
+from mlab.core.files import Progress, replacing
+from mlab.core.frame import Frame
+from mlab.export import FILMS, suffix_of
+from mlab.ui import theme
+from mlab.ui.export import films
+from mlab.ui.export.page import Look, Page
+
+SIZES = {".png": (1920, 1440), ".mp4": (1440, 1080)}  # the others: 960 × 720
+_OPTIONS = ("size", "theme", "plots", "view", "camera")
+_SAMPLES = 2_500_000  # of the field, which is smooth or has soft edges
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def usual_size(suffix: str) -> tuple[int, int]:
+    return SIZES.get(suffix, (960, 720))
+
+
+@contextmanager
+def _qt() -> Iterator[None]:
+    """Text needs an application. Ours goes again, so that a window can follow."""
+    own = None
+    if QGuiApplication.instance() is None:
+        own = QGuiApplication(["mlab", "-platform", "offscreen"])
+    try:
+        theme.load_fonts()
+        yield
+    finally:
+        if own is not None:
+            theme.forget_fonts()
+            own.shutdown()
+
+
+def write_picture(run: Engine, path: Path, progress: Progress, **options: Any) -> None:
+    for name in options.keys() - _OPTIONS:
+        raise unknown("option", name, _OPTIONS[:3])
+    suffix = suffix_of(path)
+    given = {name: value for name, value in options.items() if value is not None}
+    look = Look(**{"size": usual_size(suffix)} | given)
+    with _qt(), replacing(path) as draft:
+        if suffix in FILMS:
+            films.write(run, draft, look, progress)
+            return
+        page = Page(run, look, _SAMPLES)
+        frame = run.frame(page.view)
+        progress(0.4)
+        if suffix == ".png":
+            films.to_pillow(films.painted(page, frame)).save(draft, compress_level=3)
+        else:
+            draft.write_bytes((_svg if suffix == ".svg" else _pdf)(page, frame))
+        progress(1)
+
+
+def image_of(run: Engine, look: Look) -> QImage:
+    page = Page(run, look, _SAMPLES)
+    return films.painted(page, run.frame(page.view))
+
+
+def _svg(page: Page, frame: Frame) -> bytes:
+    buffer, size = QBuffer(), QSize(*page.look.size)
+    svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+    svg.setOutputDevice(buffer)
+    svg.setResolution(96)
+    svg.setSize(size)
+    svg.setViewBox(QRect(0, 0, *page.look.size))
+    svg.setTitle("mlab")
+    svg.setDescription(frame.message)
+    with QPainter(svg) as painter:
+        page.paint(painter, frame)
+    text = _NOT_XML.sub("\ufffd", bytes(buffer.data().data()).decode(errors="replace"))
+    return text.replace('font-family="Inter"', 'font-family="Inter, sans-serif"').encode()
+
+
+def _pdf(page: Page, frame: Frame) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    pdf = QPdfWriter(buffer)
+    pdf.setCreator("mlab")
+    pdf.setResolution(96)
+    points = QSizeF(*page.look.size) * 0.75
+    exactly = QPageSize.SizeMatchPolicy.ExactMatch
+    pdf.setPageSize(QPageSize(points, QPageSize.Unit.Point, "", exactly))
+    pdf.setPageMargins(QMarginsF())
+    with QPainter(pdf) as painter:
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        page.paint(painter, frame)
+    return bytes(buffer.data().data())
