@@ -62,7 +62,9 @@ class Run(Engine):
         **settings: Any,
     ) -> None:
         info = lab_info(lab)
-        picks = Picks(**{name: settings.pop(name) for name in PICKS if name in settings})
+        picks = Picks(
+            **{name: settings.pop(name) for name in PICKS if name in settings}
+        )
         if data is None or scene is not None:
             problem = _scene_problem(info, info.scene(scene), seed)
         else:
@@ -80,6 +82,13 @@ class Run(Engine):
         """A run to `catch_up` with the record."""
         run = cls.__new__(cls)
         Engine.__init__(run, info, load_lab(info), record)
+        return run
+
+    @classmethod
+    def caught_up(cls, info: LabInfo, record: Record, progress: Progress) -> Self:
+        run = cls.of(info, record)
+        while not run.catch_up(record, seconds=0.1):
+            progress(run.iteration / record.iteration)
         return run
 
     def __repr__(self) -> str:
@@ -164,8 +173,4 @@ def load(path: PathLike, *, progress: Progress = unwatched) -> Run:
     """A saved run, where it stood."""
     from mlab.saving import document  # late: it needs torch
 
-    info, record = document.read(as_path(path))
-    run = Run.of(info, record)
-    while not run.catch_up(record, seconds=0.1):
-        progress(run.iteration / record.iteration)
-    return run
+    return Run.caught_up(*document.read(as_path(path)), progress)

@@ -6,7 +6,6 @@ import os
 import re
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NoReturn
 
 import mlab
@@ -31,7 +30,11 @@ def _size(text: str) -> tuple[int, int]:
 def _add_reading_options(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("--sheet", metavar="NAME", help="a workbook's sheet")
-    add("--header", action=argparse.BooleanOptionalAction, help="whether the first row names the columns")
+    add(
+        "--header",
+        action=argparse.BooleanOptionalAction,
+        help="whether the first row names the columns",
+    )
     add("--decimal", choices=(".", ","), metavar=".|,", help="the decimal mark")
 
 
@@ -39,8 +42,8 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="mlab",
         usage="mlab [LAB | FILE]\n       mlab {list,run,inspect,doctor} ...",
-        description="A visual lab for machine learning. Alone, or with a lab's id or a file, "
-        "it opens the window.",
+        description="A visual lab for machine learning. Alone, or with a lab's id or "
+        "a file, it opens the window.",
     )
     parser.add_argument("--version", action="version", version=mlab.__version__)
     commands = parser.add_subparsers(prog="mlab", title="commands")
@@ -53,7 +56,11 @@ def _parser() -> argparse.ArgumentParser:
     add = run.add_argument
     add("lab", help="a lab's id, from `mlab list`, or a .mlab file")
     add("--scene", metavar="NAME", help="start from this scene")
-    add("--data", metavar="NAME|FILE", help="built-in data such as moons, a table or a picture")
+    add(
+        "--data",
+        metavar="NAME|FILE",
+        help="built-in data such as moons, a table or a picture",
+    )
     add("--count", type=int, metavar="N", help="how many points to generate")
     add("--noise", type=float, help="how much noise to add to them")
     add("--classes", type=int, metavar="N", help="how many classes to generate")
@@ -71,7 +78,13 @@ def _parser() -> argparse.ArgumentParser:
     add("--seed", type=int, metavar="N", help="default: 0")
     add("--device", metavar="auto|cpu|cuda|mps")
     add("--json", action="store_true", help="print JSON")
-    add("--out", action="append", default=[], metavar="FILE", help=f"write one of {' '.join(SUFFIXES)}")
+    add(
+        "--out",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help=f"write one of {' '.join(SUFFIXES)}",
+    )
     add("--size", type=_size, metavar="WxH", help="of pictures, in pixels")
     add("--theme", choices=("light", "dark"), help="of pictures")
     add("--no-plots", action="store_true", help="leave the side plots out of pictures")
@@ -112,17 +125,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _open_window(words: list[str]) -> None:
     from mlab.desktop import display_fault
-    from mlab.labs import catalogue, lab_info
+    from mlab.labs import lab_or_file
 
-    opening: str | Path | None = words[0] if words else None
-    if words and words[0] not in catalogue():
-        opening = Path(words[0])
-        if words[0].isalnum() and not opening.exists():
-            lab_info(words[0])  # it names the labs
-        if not opening.is_file():
-            raise InputError(f"There is no file {words[0]}.")
+    opening = lab_or_file(words[0]) if words else None
     if words[1:]:
-        raise InputError(f"The window takes no options. Did you mean `mlab run`?")
+        raise InputError("The window takes no options. Did you mean `mlab run`?")
     if fault := display_fault():  # before Qt is imported, which needs the libraries
         raise InputError(fault)
     mlab.show(opening)

@@ -61,7 +61,9 @@ def inspect(options: argparse.Namespace) -> None:
     label, columns = guess_label(table), [c.summary() for c in table.columns]
     remarks = [*table.notes, *(column.doubt for column in table.columns)]
     if options.json:
-        _print_json({"rows": len(table), "label": label and label.name, "columns": columns})
+        _print_json(
+            {"rows": len(table), "label": label and label.name, "columns": columns}
+        )
         tell(*remarks)
         return
     print(printable(f"{table.name}: {table.description}"), end="\n\n")
@@ -75,7 +77,10 @@ def inspect(options: argparse.Namespace) -> None:
             "" if column["mean"] is None else f"mean {column['mean']:.6g}",
             printable(", ".join(counts[:7])) + ", …" * (len(counts) > 7),
         ]
-        print(f"{index:4}  {name:{width}}  {column['kind']:8}" + "; ".join(filter(None, facts)))
+        print(
+            f"{index:4}  {name:{width}}  {column['kind']:8}"
+            + "; ".join(filter(None, facts))
+        )
     for remark in filter(None, remarks):
         print(f"\n{printable(remark)}")
 

@@ -25,7 +25,9 @@ from mlab.labs import lab_info
 @contextmanager
 def _bar(what: str) -> Iterator[Progress]:
     form = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-    with tqdm(desc=what, total=1, bar_format=form, delay=0.5, leave=False, disable=None) as bar:
+    with tqdm(
+        desc=what, total=1, bar_format=form, delay=0.5, leave=False, disable=None
+    ) as bar:
         yield lambda share: bar.update(min(share, 1) - bar.n)
 
 
@@ -70,7 +72,15 @@ def _build(options: argparse.Namespace) -> Run:
     updated(lab_info(options.lab).params(), params)  # or `--set seed=1` would clash
     data, picks = _data(options)
     seed, device = options.seed or 0, options.device or "auto"
-    return Run(options.lab, data, scene=options.scene, seed=seed, device=device, **picks, **params)
+    return Run(
+        options.lab,
+        data,
+        scene=options.scene,
+        seed=seed,
+        device=device,
+        **picks,
+        **params,
+    )
 
 
 def _reopen(options: argparse.Namespace, params: dict[str, Any]) -> Run:

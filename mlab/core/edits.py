@@ -24,6 +24,11 @@ class Problem(Frozen):
     device: Device = CPU
 
 
+def unrelated(old: Problem, new: Problem) -> bool:
+    """Whether the data was swapped, and not merely edited."""
+    return (old.scene, old.data.source) != (new.scene, new.data.source)
+
+
 class Edit(Protocol):
     def apply(self, problem: Problem) -> Problem: ...
 

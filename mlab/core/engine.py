@@ -10,18 +10,18 @@ from typing import Any, Self, TypeVar
 
 from mlab.core.checks import Check
 from mlab.core.device import OUT_OF_MEMORY, Device
-from mlab.core.edits import Become, Edit, Problem, Set, UseDevice
+from mlab.core.edits import Become, Edit, Problem, Set, UseDevice, unrelated
 from mlab.core.errors import InputError
 from mlab.core.figure import Details
 from mlab.core.files import Progress
-from mlab.core.history import Record
-from mlab.core.sheet import Columns, data_columns
 from mlab.core.frame import Frame
 from mlab.core.frozen import read_only
+from mlab.core.history import Record
 from mlab.core.info import LabInfo
 from mlab.core.lab import Breather, Lab, Moment, Phase, Status, only_points
 from mlab.core.params import Number
 from mlab.core.points import Points
+from mlab.core.sheet import Columns, data_columns
 from mlab.core.timeline import Timeline, applied
 from mlab.core.view import Home, View
 from mlab.core.words import count
@@ -45,7 +45,9 @@ class Engine:
     to go on. Methods that change the run return it.
     """
 
-    def __init__(self, info: LabInfo, lab: Lab[Any, Any], start: Problem | Record) -> None:
+    def __init__(
+        self, info: LabInfo, lab: Lab[Any, Any], start: Problem | Record
+    ) -> None:
         """From a Record, `catch_up` then brings it to the record's position."""
         self.info = info
         self.contract = lab
@@ -242,7 +244,9 @@ class Engine:
 
     def succeed(self, other: "Engine") -> None:
         """Take another run's place, so that Undo leads back to its points."""
-        self._undo.extendleft([other.problem, *reversed(other._undo)][: UNDO_DEPTH // 2])
+        self._undo.extendleft(
+            [other.problem, *reversed(other._undo)][: UNDO_DEPTH // 2]
+        )
 
     def undo(self) -> Self:
         return self._exchange(self._undo, self._redo)
@@ -253,8 +257,7 @@ class Engine:
     def _exchange(self, source: deque[Problem], sink: deque[Problem]) -> Self:
         if source:
             old, new = self.problem, source[-1]
-            unrelated = (old.scene, old.data.source) != (new.scene, new.data.source)
-            self._timeline = self._timeline.edited((Become(new),), unrelated)
+            self._timeline = self._timeline.edited((Become(new),), unrelated(old, new))
             source.pop()
             sink.append(old)
             self._gesture = None

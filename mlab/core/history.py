@@ -124,7 +124,9 @@ class History:
             self.end,
             now.iteration,
             phases,
-            tuple(replace(m, edits_done=m.edits_done - start.edits_done) for m in marks),
+            tuple(
+                replace(m, edits_done=m.edits_done - start.edits_done) for m in marks
+            ),
             _place(start) == (0, 0),
         )
 

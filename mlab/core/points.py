@@ -38,7 +38,9 @@ class Source:
         """The rows that are not among the points, in words."""
         dropped = f"{count(self.dropped, 'row')} with missing values left out."
         sampled = f"A stratified sample of {self.sampled_from or 0:,} rows."
-        return " ".join([dropped] * bool(self.dropped) + [sampled] * bool(self.sampled_from))
+        return " ".join(
+            [dropped] * bool(self.dropped) + [sampled] * bool(self.sampled_from)
+        )
 
 
 @dataclass(frozen=True, eq=False)

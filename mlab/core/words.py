@@ -53,4 +53,6 @@ def strict(value: Any) -> Any:
 
 def printable(text: str) -> str:
     """A file's text must not steer the terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in " ".join(text.split()))
+    return "".join(
+        c if c.isprintable() else repr(c)[1:-1] for c in " ".join(text.split())
+    )

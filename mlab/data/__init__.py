@@ -47,7 +47,9 @@ def dataset(name: str, *, seed: int = 0, **options: Any) -> Points:
                 f"{name} is a set of images, and takes no {', '.join(given)}."
             )
         return images(name)
-    taken = ("x", "y", "label", "sample") if name in TABLES else GENERATORS[name].options
+    taken = (
+        ("x", "y", "label", "sample") if name in TABLES else GENERATORS[name].options
+    )
     for key in given:
         if key not in taken:
             raise InputError(f"{name} takes {', '.join(taken)}, but not {key}.")

@@ -47,14 +47,18 @@ def load_table(name: str, choice: Choice, seed: int) -> Points:
     usual, table = TABLES[name], bundled_table(name)
     given = {role: getattr(choice, role) for role in "xy"}
     named = {
-        role: table.find(column).name if isinstance(column, int) or str(column).isdecimal() else column
+        role: table.find(column).name
+        if isinstance(column, int) or str(column).isdecimal()
+        else column
         for role, column in given.items()
         if column is not None
     }
     x = named.get("x", usual.y if named.get("y") == usual.x else usual.x)
     other = {"pc1": "pc2", "pc2": "pc1", usual.y: usual.x}
     label = usual.label if choice.label is None else choice.label
-    choice = replace(choice, x=x, y=named.get("y", other.get(str(x), usual.y)), label=label)
+    choice = replace(
+        choice, x=x, y=named.get("y", other.get(str(x), usual.y)), label=label
+    )
     takes = ("classes", "targets") if label == "none" else ("classes",)
     data = to_points(table, choice, takes, seed)  # type: ignore[arg-type]
     assert data.source is not None

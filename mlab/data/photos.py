@@ -27,7 +27,11 @@ def ink_of(raw: bytes, name: str) -> np.ndarray:
     """In [0, 1]: how far each pixel is from the background, be that light or dark."""
     from PIL import Image, ImageOps, JpegImagePlugin, PngImagePlugin
 
-    kind = PngImagePlugin.PngImageFile if raw[1:4] == b"PNG" else JpegImagePlugin.JpegImageFile
+    kind = (
+        PngImagePlugin.PngImageFile
+        if raw[1:4] == b"PNG"
+        else JpegImagePlugin.JpegImageFile
+    )
     try:
         image: Image.Image = kind(io.BytesIO(raw))
         if image.width * image.height > MAX_PIXELS:
@@ -44,7 +48,9 @@ def ink_of(raw: bytes, name: str) -> np.ndarray:
     except InputError:
         raise
     except (OSError, SyntaxError, ValueError) as error:
-        raise InputError(f"{name} is not a whole PNG or JPEG image: {error}.") from error
+        raise InputError(
+            f"{name} is not a whole PNG or JPEG image: {error}."
+        ) from error
     grey, opacity = np.asarray(image).transpose(2, 0, 1) / 255
 
     def rim(values: np.ndarray) -> float:
@@ -64,7 +70,9 @@ def as_image(ink: np.ndarray, name: str, like: Points | None = None) -> Points:
     """Framed as the bundled images are. `like` tells digits from garments."""
     from PIL import Image
 
-    garment = isinstance(like, Images) and like.source and like.source.name == "fashion-mnist"
+    garment = (
+        isinstance(like, Images) and like.source and like.source.name == "fashion-mnist"
+    )
     if ink.shape != (SIDE, SIDE):
         strong = np.argwhere(ink > (0.15 if garment else 0.4) * ink.max())
         if not len(strong):
@@ -78,9 +86,15 @@ def as_image(ink: np.ndarray, name: str, like: Points | None = None) -> Points:
         source = Image.fromarray(cropped.astype(np.float32))
         small = np.asarray(source.resize((width, height), Image.Resampling.HAMMING))
         small = (small / (small.max() or 1)).clip(0, 1)
-        centre = (np.indices(small.shape) + 0.5).reshape(2, -1) @ small.ravel() / (small.sum() or 1)
+        centre = (
+            (np.indices(small.shape) + 0.5).reshape(2, -1)
+            @ small.ravel()
+            / (small.sum() or 1)
+        )
         middle = np.array(small.shape) / 2 if garment else centre
-        row, column = np.rint(SIDE / 2 - middle).clip(0, SIDE - np.array(small.shape)).astype(int)
+        row, column = (
+            np.rint(SIDE / 2 - middle).clip(0, SIDE - np.array(small.shape)).astype(int)
+        )
         ink = np.zeros((SIDE, SIDE))
         ink[row : row + height, column : column + width] = small
     blank = images("fashion-mnist" if garment else DRAWING)
@@ -94,7 +108,9 @@ def as_places(ink: np.ndarray, name: str, seed: int) -> Points:
     weights = np.where(ink > 0.15 * ink.max(), ink, 0).ravel()
     if not weights.any():
         raise InputError(f"{name} is blank.")
-    rows, columns = np.divmod(rng.choice(ink.size, _DOTS, p=weights / weights.sum()), width)
+    rows, columns = np.divmod(
+        rng.choice(ink.size, _DOTS, p=weights / weights.sum()), width
+    )
     pixels = np.column_stack([columns, height - 1 - rows]) + rng.random((_DOTS, 2))
     places = (pixels - (width / 2, height / 2)) * 4 / max(ink.shape)
     ids = np.arange(_DOTS)

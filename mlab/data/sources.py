@@ -52,8 +52,14 @@ def read_table(data: Any, options: Options, progress: Progress = unwatched) -> T
         if options != Options():
             raise InputError("sheet, header and decimal apply to files, not to frames.")
         return formats.read_frame(data)
-    if isinstance(data, str) and not os.path.lexists(as_path(data)) and data.replace("-", "").isalnum():
-        raise InputError(f"There is no such file. {unknown('built-in data', data, TITLES)}")
+    if (
+        isinstance(data, str)
+        and not os.path.lexists(as_path(data))
+        and data.replace("-", "").isalnum()
+    ):
+        raise InputError(
+            f"There is no such file. {unknown('built-in data', data, TITLES)}"
+        )
     return reader.read_file(as_path(data), options, progress)
 
 
@@ -64,7 +70,9 @@ def is_table(data: Any) -> bool:
     return pandas is not None and isinstance(data, pandas.DataFrame)
 
 
-def from_picture(ink: Any, name: str, info: LabInfo, seed: int, like: Points | None) -> Points:
+def from_picture(
+    ink: Any, name: str, info: LabInfo, seed: int, like: Points | None
+) -> Points:
     if "places" in info.takes:
         return photos.as_places(ink, name, seed)
     if "images" not in info.takes:

@@ -17,6 +17,18 @@ def suffix_of(path: Path) -> str:
     return suffix
 
 
+def vacant_files(path: Path) -> list[Path]:
+    """`files_of`, unless that would overwrite a file that no export put there."""
+    main, *others = files = files_of(path)
+    for other in others:
+        if other.exists() and not main.exists():
+            raise InputError(
+                f"Exporting {main.name} would overwrite {other.name}. "
+                "Choose another name."
+            )
+    return files
+
+
 def files_of(path: Path) -> list[Path]:
     """All that an export to `path` may write."""
     beside = {".csv": ".history.csv", ".py": ".npz"}.get(suffix_of(path))

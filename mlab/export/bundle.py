@@ -158,7 +158,9 @@ class Bundle:
                 yield from self._scan(home, default, local)
                 yield _Use((right, end), None)
                 return
-            case ast.FunctionDef(name=name) | ast.ClassDef(name=name) if node in home.tree.body:
+            case ast.FunctionDef(name=name) | ast.ClassDef(name=name) if (
+                node in home.tree.body
+            ):
                 start = home.source.index(f" {name}".encode(), home.span(node)[0]) + 1
                 yield _Use((start, start + len(name)), (home.name, name))
         for part, children in ast.iter_fields(node):
@@ -181,7 +183,9 @@ class Bundle:
         hidden = {u.name for u in uses if u.name and u.name[1] in u.hidden_by}
         flat: dict[Name, str] = {}
         for place, name in self._names:
-            clashes = counts[name] > 1 or name in self._imports or (place, name) in hidden
+            clashes = (
+                counts[name] > 1 or name in self._imports or (place, name) in hidden
+            )
             parts, own = place.split(".")[1:], name
             while (clashes and own == name) or own in flat.values():
                 own = _prefixed(parts.pop(), own)
@@ -189,7 +193,9 @@ class Bundle:
         return flat
 
     def text(self, home: Module, node: ast.AST, flat: Mapping[Name, str]) -> str:
-        start, end = home.lines_of(node) if isinstance(node, ast.stmt) else home.span(node)
+        start, end = (
+            home.lines_of(node) if isinstance(node, ast.stmt) else home.span(node)
+        )
         pieces = []
         for use in sorted(self._uses[home.name, node], key=lambda use: use.span):
             new = flat.get(use.name, "Any") if use.name else ""
@@ -201,12 +207,17 @@ class Bundle:
         """Imports, then each module's share, after the modules that it needs."""
         blocks = [self._import_lines()]
         for home in self._modules():
-            statements = sorted((s for m, s in self._order if m is home), key=lambda s: s.lineno)
+            statements = sorted(
+                (s for m, s in self._order if m is home), key=lambda s: s.lineno
+            )
             title = home.name.removeprefix("mlab.").replace(".", "/")
             blocks.append(f"# ---- {title} ".ljust(88, "-"))
             simple = False
             for statement in statements:
-                follows, simple = simple, isinstance(statement, ast.Assign | ast.AnnAssign)
+                follows, simple = (
+                    simple,
+                    isinstance(statement, ast.Assign | ast.AnnAssign),
+                )
                 text = self.text(home, statement, flat)
                 blocks.append(f"{blocks.pop()}\n{text}" if follows and simple else text)
         return "\n\n\n".join(blocks)
@@ -239,9 +250,16 @@ class Bundle:
                 whole.append(f"import {source}{alias}")
         lines = [
             *sorted(whole),
-            *(f"from {s} import {', '.join(sorted(m))}" for s, m in sorted(members.items())),
+            *(
+                f"from {s} import {', '.join(sorted(m))}"
+                for s, m in sorted(members.items())
+            ),
         ]
-        lines.sort(key=lambda line: line.split()[1].split(".")[0] not in sys.stdlib_module_names)
+        lines.sort(
+            key=lambda line: (
+                line.split()[1].split(".")[0] not in sys.stdlib_module_names
+            )
+        )
         return "\n".join(["from __future__ import annotations", "", *lines])
 
 

@@ -45,7 +45,9 @@ def replay(
     spent = iteration - edited_at >= lab.budget(state)
     status: Any = ending.status if ending else "stopped" if spent else "running"
     data, params, device = problem.data, problem.params, problem.device
-    return Moment(state, data, params, iteration, None, status, Trace(), device, lab).results
+    return Moment(
+        state, data, params, iteration, None, status, Trace(), device, lab
+    ).results
 
 
 def report(results: dict[str, Any]) -> None:

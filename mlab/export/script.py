@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 import mlab
+from mlab.core.device import Device
 from mlab.core.edits import Edit, Load, PointEdit, Problem
 from mlab.core.engine import Engine
 from mlab.core.errors import InputError
@@ -19,10 +20,19 @@ from mlab.core.history import Record
 from mlab.core.points import Images
 from mlab.core.timeline import applied
 from mlab.data.images import bundled_arrays, files_for
-from mlab.export import files_of
+from mlab.export import vacant_files
 from mlab.export.bundle import Bundle, Module, module
 
-_PARTS = ("needs", "start", "resume", "step", "ending", "budget", "results", "result_names")
+_PARTS = (
+    "needs",
+    "start",
+    "resume",
+    "step",
+    "ending",
+    "budget",
+    "results",
+    "result_names",
+)
 _REPLAY = "mlab.export.replay"
 _INLINE = 600  # numbers; a larger array goes into the .npz
 _HEAD = '''"""{title}: a run exported from mlab {version}, under the MIT licence.
@@ -57,10 +67,16 @@ class _Literals:
                 or kind.__name__ == "Params"
                 or not np.array_equal(getattr(value, f.name), f.default)
             ]
-            return _wrapped(f"{self.name(kind.__module__, kind.__name__)}(", parts, ")", indent)
+            return _wrapped(
+                f"{self.name(kind.__module__, kind.__name__)}(", parts, ")", indent
+            )
         if isinstance(value, list | tuple):
             parts = [self(part, indent + "    ") for part in value]
-            ends = "[]" if isinstance(value, list) else ("(", ",)" if len(parts) == 1 else ")")
+            ends = (
+                "[]"
+                if isinstance(value, list)
+                else ("(", ",)" if len(parts) == 1 else ")")
+            )
             return _wrapped(ends[0], parts, ends[1], indent)
         if isinstance(value, dict):
             parts = [f"{k!r}: {self(v, indent + '    ')}" for k, v in value.items()]
@@ -112,7 +128,9 @@ def _edits(record: Record) -> list[tuple[int, tuple[Edit, ...]]]:
         plain: list[Edit] = list(by_hand)
         if new.data is not old.data and len(by_hand) < len(made):
             plain = [Load(new.data)]
-        values = {n: v for n, v in vars(new.params).items() if v != getattr(old.params, n)}
+        values = {
+            n: v for n, v in vars(new.params).items() if v != getattr(old.params, n)
+        }
         plain += [Change(values)] * bool(values)
         if plain:  # and not a move to another device
             found.append((iteration, tuple(plain)))
@@ -147,8 +165,9 @@ def script_of(run: Engine) -> tuple[str, dict[str, np.ndarray]]:
     literal, parts = _Literals(bundle), _lab_parts(run.info.id)
     for home, node in parts.values():
         bundle.add_part(home, node)
-    start, replay, report = record.origin, *(literal.name(_REPLAY, n) for n in ("replay", "report"))
-    choice = f"{literal.name('mlab.core.device', 'Device')}.choose({run.problem.device.choice!r})"
+    start, device = record.origin, literal.name(Device.__module__, "Device")
+    replay, report = (literal.name(_REPLAY, name) for name in ("replay", "report"))
+    problem = literal.name(Problem.__module__, "Problem")
     tail = f"""
 DATA = {literal(start.data)}
 
@@ -158,9 +177,10 @@ PARAMS = {literal(start.params)}
 EDITS = {literal(_edits(record))}
 
 if __name__ == "__main__":
-    problem = {literal.name(Problem.__module__, "Problem")}(DATA, PARAMS, seed={start.seed}, device={choice})
-    results = {replay}(LAB, problem, EDITS, iterations={record.iteration}, phases={record.phases})
-    {report}(results)
+    device = {device}.choose({run.problem.device.choice!r})
+    problem = {problem}(DATA, PARAMS, seed={start.seed}, device=device)
+    until = {{"iterations": {record.iteration}, "phases": {record.phases}}}
+    {report}({replay}(LAB, problem, EDITS, **until))
 """
     flat = bundle.flat_names()
     members = "".join(
@@ -170,7 +190,9 @@ if __name__ == "__main__":
     tail = re.sub("\0(.*?) (.*?)\0", lambda mark: flat[mark[1], mark[2]], tail)
     head = _HEAD.format(title=run.info.title, version=mlab.__version__)
     rule = "# ---- this run ".ljust(88, "-")
-    text = f"{head}\n{bundle.source(flat)}\n\n\n{rule}\n\n\nclass LAB:\n{members}\n{tail}"
+    text = (
+        f"{head}\n{bundle.source(flat)}\n\n\n{rule}\n\n\nclass LAB:\n{members}\n{tail}"
+    )
     arrays = literal.arrays
     if isinstance(run.data, Images):
         for file in files_for(run.data, models="trained" in flat.values()):
@@ -179,7 +201,7 @@ if __name__ == "__main__":
 
 
 def write_script(run: Engine, path: Path) -> None:
-    (text, arrays), (main, beside) = script_of(run), files_of(path)
+    (text, arrays), (main, beside) = script_of(run), vacant_files(path)
     with ExitStack() as drafts:
         drafts.enter_context(replacing(main)).write_text(text, "utf-8")
         if arrays:

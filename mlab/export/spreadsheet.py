@@ -10,7 +10,7 @@ import numpy as np
 
 from mlab.core.engine import Engine
 from mlab.core.files import Progress, replacing
-from mlab.export import files_of
+from mlab.export import vacant_files
 
 HISTORY_ROWS = 1_001
 
@@ -49,7 +49,7 @@ def _history(run: Engine, progress: Progress) -> list[dict[str, Any]]:
 def write_csv(run: Engine, path: Path, progress: Progress) -> None:
     table, history = run.table, _history(run, progress)
     names = list(dict.fromkeys(name for row in history for name in row))
-    main, beside = files_of(path)
+    main, beside = vacant_files(path)
     with replacing(main) as first, replacing(beside) as second:
         columns = (np.asarray(values).tolist() for _, values in table)
         _write(first, (name for name, _ in table), zip(*columns, strict=True))

@@ -1,13 +1,16 @@
 """The catalogue. A lab is any folder here that has a lab.toml."""
 
+import os
 import tomllib
 from functools import cache
 from importlib import import_module
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from mlab.core import edits
-from mlab.core.errors import unknown
+from mlab.core.errors import InputError, unknown
+from mlab.core.files import PathLike, as_path
 from mlab.core.info import LabInfo, Scene
 from mlab.core.lab import Lab
 
@@ -50,6 +53,18 @@ def lab_info(lab: str) -> LabInfo:
     if not isinstance(lab, str) or lab not in catalogue():
         raise unknown("lab", lab, catalogue())
     return catalogue()[lab]
+
+
+def lab_or_file(name: PathLike) -> str | Path:
+    """A lab's id, or else the path of a file that exists."""
+    path = as_path(name)
+    if isinstance(name, str) and (
+        name in catalogue() or (name.isalnum() and not os.path.exists(path))
+    ):
+        return lab_info(name).id
+    if not os.path.isfile(path):
+        raise InputError(f"There is no file {path}.")
+    return path
 
 
 def load_lab(info: LabInfo) -> Lab[Any, Any]:

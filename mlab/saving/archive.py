@@ -65,7 +65,8 @@ def _admit(name: str, sizes: Mapping[str, int]) -> None:
         if size > limit:
             raise InputError(
                 f"{name} is too large: it unpacks to {size / 1e6:,.0f} MB"
-                f"{' of JSON' * (limit < MAX_BYTES)}, and the limit is {limit / 1e6:.0f}."
+                f"{' of JSON' * (limit < MAX_BYTES)}, "
+                f"and the limit is {limit / 1e6:.0f} MB."
             )
 
 
@@ -73,7 +74,9 @@ def write(path: Path, members: Mapping[str, bytes]) -> None:
     _admit(path.name, {name: len(content) for name, content in members.items()})
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         for name, content in members.items():
-            member = zipfile.ZipInfo(name)  # with no date, so equal runs give equal files
+            member = zipfile.ZipInfo(
+                name
+            )  # with no date, so equal runs give equal files
             archive.writestr(member, content, zipfile.ZIP_DEFLATED, 1)
 
 
@@ -82,13 +85,22 @@ def read(path: Path) -> dict[str, bytes]:
     try:
         with zipfile.ZipFile(io.BytesIO(raw)) as archive:
             members = archive.infolist()
-            _admit(path.name, {f"{i}{m.filename}": m.file_size for i, m in enumerate(members)})
+            _admit(
+                path.name,
+                {f"{i}{m.filename}": m.file_size for i, m in enumerate(members)},
+            )
             if any(m.compress_type not in (0, zipfile.ZIP_DEFLATED) for m in members):
                 raise ValueError("its compression is unknown")
             return {m.filename: archive.open(m).read(m.file_size + 1) for m in members}
     except InputError:
         raise
-    except (zipfile.BadZipFile, zlib.error, ValueError, EOFError, RuntimeError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        ValueError,
+        EOFError,
+        RuntimeError,
+    ) as error:
         raise InputError(
             f"{path.name} is damaged, or is not an mlab file ({error})."
         ) from error

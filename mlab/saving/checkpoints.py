@@ -25,7 +25,9 @@ _ROOT = Path(mlab.__file__).parent
 def _code(lab: str) -> bytes:
     folders = "core", "data", "ml", "saving", f"labs/{lab}"
     files = sorted(f for folder in folders for f in (_ROOT / folder).rglob("*.py"))
-    return hashlib.sha256("".join(f.read_text("utf-8") for f in files).encode()).digest()
+    return hashlib.sha256(
+        "".join(f.read_text("utf-8") for f in files).encode()
+    ).digest()
 
 
 def fingerprint(lab: str, *recipe: bytes) -> str:
@@ -57,7 +59,8 @@ def packed(record: Record, arrays: Arrays) -> Iterator[dict[str, Any]]:
             "edited_at": mark.edited_at,
             "line": line and (Path(line[0]).relative_to(_ROOT).as_posix(), line[1]),
             "state": pack(mark.state),
-            "phase": phase and pack((isinstance(phase, LastPhase), phase.name, phase.facts)),
+            "phase": phase
+            and pack((isinstance(phase, LastPhase), phase.name, phase.facts)),
             "stride": mark.trace.stride,
             "trace": arrays.put(mark.trace.table),
         }
@@ -91,5 +94,7 @@ def unpacked(
             line and (str(_ROOT / line[0]), int(line[1])),
             done,
             int(entry["edited_at"]),
-            Trace(int(entry["stride"]), [*map(tuple, arrays.get(entry["trace"]).tolist())]),
+            Trace(
+                int(entry["stride"]), [*map(tuple, arrays.get(entry["trace"]).tolist())]
+            ),
         )

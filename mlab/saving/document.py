@@ -14,7 +14,14 @@ from mlab.saving import archive, checkpoints, recipe
 from mlab.saving.archive import Arrays
 
 FORMAT = 1
-_FLAWS = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError)
+_FLAWS = (
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    ArithmeticError,
+    RuntimeError,
+)
 
 
 def write(path: Path, info: LabInfo, record: Record) -> None:
@@ -45,7 +52,9 @@ def read(path: Path) -> tuple[LabInfo, Record]:
             record = recipe.Reader(info, content, arrays).record()
     except _FLAWS as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
-        raise InputError(f"{path.name} is damaged: {cause.rstrip('.')[:300]}.") from error
+        raise InputError(
+            f"{path.name} is damaged: {cause.rstrip('.')[:300]}."
+        ) from error
     if newer:
         raise InputError(
             f"{path.name} {newer}, which needs a newer mlab than {mlab.__version__}."
@@ -55,6 +64,8 @@ def read(path: Path) -> tuple[LabInfo, Record]:
         made_from = members["run.json"], members["run.bin"]
         if saved["key"] == checkpoints.fingerprint(lab, *made_from):
             arrays = Arrays(members["checkpoints.bin"])
-            marks = checkpoints.unpacked(saved["entries"], arrays, load_lab(info), record)
+            marks = checkpoints.unpacked(
+                saved["entries"], arrays, load_lab(info), record
+            )
             record = replace(record, marks=tuple(marks))
     return info, record

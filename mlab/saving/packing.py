@@ -40,7 +40,11 @@ class Packer:
                 return {"scalar": put(np.asarray(value))}
             case np.ndarray():
                 by_columns = value.ndim > 1 and value.flags.f_contiguous
-                return {"transposed": put(value.T)} if by_columns else {"array": put(value)}
+                return (
+                    {"transposed": put(value.T)}
+                    if by_columns
+                    else {"array": put(value)}
+                )
             case torch.Tensor():
                 return {"tensor": put(value.detach().cpu().numpy())}
             case array():
@@ -54,7 +58,9 @@ class Packer:
             case _ if type(value) in (list, tuple):
                 return {type(value).__name__: [self(part) for part in value]}
             case Frozen():
-                return {"frozen": {n: self(getattr(value, n)) for n in value.remembered}}
+                return {
+                    "frozen": {n: self(getattr(value, n)) for n in value.remembered}
+                }
             case _ if type(value).__module__.startswith("mlab."):
                 return {"object": {n: self(part) for n, part in vars(value).items()}}
         raise TypeError(f"A {type(value).__name__} cannot be saved.")
@@ -103,7 +109,10 @@ class Unpacker:
                 likes = dict(enumerate(like if isinstance(like, list | tuple) else ()))
                 parts = [self(part, likes.get(i)) for i, part in enumerate(content)]
                 return parts if kind == "list" else tuple(parts)
-        frozen, own = isinstance(like, Frozen), type(like).__module__.startswith("mlab.")
+        frozen, own = (
+            isinstance(like, Frozen),
+            type(like).__module__.startswith("mlab."),
+        )
         if not own or kind != ("frozen" if frozen else "object"):
             raise TypeError("The saved state does not match the lab's.")
         if frozen and not content:

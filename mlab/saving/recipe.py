@@ -120,7 +120,9 @@ def _whole(value: Any, low: int, high: int, what: str) -> int:
 
 def _floats(value: Any, *shape: int) -> np.ndarray:
     array = np.array(value, float)
-    _check(array.size == 0 or array.shape[-len(shape) :] == shape, "a place is malformed")
+    _check(
+        array.size == 0 or array.shape[-len(shape) :] == shape, "a place is malformed"
+    )
     _check(np.isfinite(array).all(), "a place is not finite")
     return array
 
@@ -204,14 +206,19 @@ class Reader:
         if "drawing" in entry:
             drawing = entry["drawing"] and self._arrays.get(entry["drawing"])
             sound = drawing is None or (
-                drawing.shape == (SIDE, SIDE) and ((drawing >= 0) & (drawing <= 1)).all()
+                drawing.shape == (SIDE, SIDE)
+                and ((drawing >= 0) & (drawing <= 1)).all()
             )
             _check(sound, "the drawing is malformed")
             return replace(images(source.name), drawing=drawing, **origin)  # type: ignore[call-arg]
         x, y, ids = (self._arrays.get(entry[name]) for name in ("x", "y", "ids"))
-        classes = tuple(_of(c, str, int, float, bool) for c in _of(entry["classes"], list))
+        classes = tuple(
+            _of(c, str, int, float, bool) for c in _of(entry["classes"], list)
+        )
         across, up = (_of(name, str) for name in entry["names"])
-        _check(x.shape[1:] in ((1,), (2,)) and x.dtype == float, "the points are malformed")
+        _check(
+            x.shape[1:] in ((1,), (2,)) and x.dtype == float, "the points are malformed"
+        )
         _check(y.shape == ids.shape == x.shape[:1], "the points and labels differ")
         _check(ids.dtype.kind == "i" and (np.diff(ids) > 0).all(), "ids do not ascend")
         _whole(len(set(classes)), len(classes), MAX_CLASSES, "the number of classes")

@@ -7,36 +7,41 @@ from PySide6.QtWidgets import QApplication
 
 from mlab.api import Run
 from mlab.core.errors import InputError
+from mlab.core.files import PathLike
 from mlab.desktop import display_fault
-from mlab.labs import lab_info
+from mlab.labs import lab_or_file
 from mlab.ui.window import Window
 
 _open: set[Window] = set()  # a window must outlive the call that showed it
 
 
-def show(run: Run | str | None = None, block: bool = True) -> Window:
-    """Open the window on a run, a lab, or the lab that was open last.
+def show(run: Run | PathLike | None = None, block: bool = True) -> Window:
+    """Open the window on a run, a lab, a file, or the lab that was open last.
 
     The window works on `run` itself. Leave the run alone until the window closes.
     """
-    if run is not None and not isinstance(run, Run):
-        lab_info(run)
+    opening = run if run is None or isinstance(run, Run) else lab_or_file(run)
     if QApplication.instance() is None:
         if fault := display_fault():
             raise InputError(fault)
         app = QApplication(["mlab"])
         app.setStyle("Fusion")
-    window = Window(run)
+    others, window = set(_open), Window(opening)
     _open.add(window)
     window.closed.connect(_forget_closed)
+    window.another_wanted.connect(_show_another)
     window.show()
     if isinstance(run, Run):
         _await_first_picture(window)
-    if block and not window.session.closed:
+    while block and (left := _open - others):  # it may have opened more
         loop = QEventLoop()
-        window.closed.connect(loop.quit)
+        left.pop().closed.connect(loop.quit)
         loop.exec()
     return window
+
+
+def _show_another() -> None:
+    show(block=False)
 
 
 def _await_first_picture(window: Window) -> None:
@@ -57,4 +62,4 @@ def _forget_closed() -> None:
 def _close_all() -> None:
     """The worker must not be inside torch when the interpreter exits."""
     for window in _open:
-        window.session.worker.stop()
+        window.shut()

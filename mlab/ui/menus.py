@@ -6,17 +6,22 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QPushButton
+from PySide6.QtWidgets import QApplication, QMenu, QPushButton
 
 from mlab.core.edits import Duplicate
 from mlab.core.points import MAX_CLASSES
 from mlab.labs import catalogue
+from mlab.saving.autosave import autosaves
 from mlab.ui import about, theme
 from mlab.ui.panel.tabs import TABS
 from mlab.ui.plots.toolbar import TOOLS
+from mlab.ui.shelf import when_in_words
+from mlab.ui.widgets import literal
 
 if TYPE_CHECKING:
     from mlab.ui.window import Window
+
+Entries = list[tuple[str, Callable[[], object]]]
 
 _EDITS = (
     ("undo", "&Undo", "Ctrl+Z"),
@@ -41,7 +46,22 @@ class Menus(QObject):
         self._twins: dict[QAction, QPushButton] = {}
         stage, bar = window.stage, window.menuBar()
 
-        self._add(bar.addMenu("&File"), "&Quit", "Ctrl+Q", window.close)
+        menu, saving = bar.addMenu("&File"), window.saving
+        self._add(menu, "&New window", "Ctrl+N", window.another_wanted.emit)
+        self._add(menu, "&Open…", "Ctrl+O", window.choose_file)
+        self.recent = menu.addMenu("Open &recent")
+        self.recent.aboutToShow.connect(self._list_recent)
+        self.earlier = menu.addMenu("Re&cover earlier work")
+        self.earlier.aboutToShow.connect(self._list_earlier)
+        self.send = menu.addMenu("Open these &points in")
+        self.send.aboutToShow.connect(self._list_labs)
+        menu.addSeparator()
+        self._add(menu, "&Save", "Ctrl+S", saving.save)
+        self._add(menu, "Save &as…", "Ctrl+Shift+S", saving.save_as)
+        self._add(menu, "&Export…", "Ctrl+E", saving.export)
+        menu.addSeparator()
+        self._add(menu, "Close the &window", "Ctrl+W", window.close)
+        self._add(menu, "&Quit", "Ctrl+Q", self._quit)
 
         menu = bar.addMenu("&Edit")
         for name, text, keys in _EDITS:
@@ -51,9 +71,13 @@ class Menus(QObject):
         duplicate = partial(window.session.edit, [Duplicate()])
         self._add(menu, "&Duplicate the points", "", duplicate)
         menu.addSeparator()
+        self._add(menu, "Cop&y the picture", "Ctrl+Shift+C", saving.copy)
+        self._add(menu, "&Paste a table or picture", "Ctrl+V", window.opening.paste)
+        menu.addSeparator()
+        classes = menu.addMenu("Draw with")
         for index in range(MAX_CLASSES):
             choose = partial(stage.toolbar.choose_class, index)
-            self._add(menu, f"Draw class {index + 1}", str((index + 1) % 10), choose)
+            self._add(classes, f"Class {index + 1}", str((index + 1) % 10), choose)
         for tool, word in TOOLS.items():
             self._add(menu, word, word[0], partial(stage.toolbar.toggle_tool, tool))
 
@@ -91,6 +115,57 @@ class Menus(QObject):
         for action, twin in self._twins.items():
             action.setEnabled(twin.isEnabled() and twin.isVisibleTo(self._window))
 
+    def _list(self, menu: QMenu, entries: Entries, none: str) -> None:
+        for action in menu.actions():
+            self._effects.pop(action, None)
+        menu.clear()
+        for text, effect in entries:
+            self._add(menu, literal(text), "", effect)
+        if not entries:
+            menu.addAction(none).setEnabled(False)
+
+    def _list_recent(self) -> None:
+        window = self._window
+        paths = window.chooser.recent()
+        names = [path.name for path in paths]
+        entries: Entries = [
+            (str(p) if names.count(p.name) > 1 else p.name, partial(window.open, p))
+            for p in paths
+        ]
+        entries += [("Clear this list", window.chooser.forget)] * bool(entries)
+        self._list(self.recent, entries, "No files yet")
+
+    def _list_earlier(self) -> None:
+        """Every autosave, under its lab."""
+        window = self._window
+        for old in self.earlier.findChildren(QMenu):
+            self._list(old, [], "")
+            old.deleteLater()
+        self.earlier.clear()
+        for info in catalogue().values():
+            entries: Entries = [
+                (when_in_words(when), partial(window.opening.open, path, True))
+                for when, path in autosaves(window.autosaves, info.id)
+            ]
+            if entries:
+                self._list(self.earlier.addMenu(info.title), entries, "")
+        if self.earlier.isEmpty():
+            self._list(self.earlier, [], "Nothing yet")
+
+    def _list_labs(self) -> None:
+        latest = self._window.session.latest
+        data = latest and latest.frame.problem.data
+        entries: Entries = [
+            (info.title, partial(self._window.opening.send_points, info.id))
+            for info in catalogue().values()
+            if latest
+            and data
+            and info.takes_points
+            and info.accepts(data)
+            and info.id != latest.frame.lab
+        ]
+        self._list(self.send, entries, "No other lab takes these")
+
     def _add(
         self, menu: QMenu, text: str, keys: str, effect: Callable[[], object]
     ) -> QAction:
@@ -104,6 +179,11 @@ class Menus(QObject):
         action = self.sender()
         assert isinstance(action, QAction)
         self._effects[action]()
+
+    def _quit(self) -> None:
+        for widget in QApplication.topLevelWidgets():
+            if isinstance(widget, type(self._window)) and widget.isVisible():
+                widget.close()
 
     def _show_keys(self) -> None:
         native = QKeySequence.SequenceFormat.NativeText

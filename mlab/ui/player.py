@@ -4,13 +4,16 @@ import math
 from collections.abc import Callable
 from functools import partial
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 
 from mlab.api import Run
-from mlab.core.edits import Edit, Problem
-from mlab.core.params import effects, specs
+from mlab.core.edits import Edit, Load, Problem, Set, unrelated
+from mlab.core.params import ClassPair, Position, effects, specs, updated
+from mlab.core.points import Points
 from mlab.core.view import View
+from mlab.ui.shelf import Shelf, is_own
 
 # Iterations per second. Slow motion takes one phase at a time.
 SPEEDS = {"slow": 1.2, "1": 1, "3": 3, "10": 10, "30": 30, "100": 100, "max": math.inf}
@@ -19,7 +22,12 @@ SPEEDS = {"slow": 1.2, "1": 1, "3": 3, "10": 10, "30": 30, "100": 100, "max": ma
 def _framing(problem: Problem) -> tuple[object, ...]:
     """When this changes, the old view no longer makes sense."""
     data, params = problem.data, problem.params
-    source = data.source and (data.source.name, data.source.x, data.source.y)
+    source = data.source and (
+        data.source.name,
+        data.source.title,
+        data.source.x,
+        data.source.y,
+    )
     chosen = (
         getattr(params, n)
         for n, spec in specs(params.__class__).items()
@@ -28,21 +36,31 @@ def _framing(problem: Problem) -> tuple[object, ...]:
     return source, data.inputs, *chosen
 
 
+def afresh(params: Any, standardize: bool) -> Set:
+    """For new data, which the places and classes chosen on the old do not fit."""
+    known = specs(params.__class__)
+    stale = {
+        n: None for n, spec in known.items() if isinstance(spec, Position | ClassPair)
+    }
+    return Set(stale | ({"standardize": standardize} if "standardize" in known else {}))
+
+
 class Player:
-    def __init__(self) -> None:
-        self._runs: dict[str, Run] = {}
+    def __init__(self, shelf: Shelf) -> None:
+        self.shelf = shelf
         self.run: Run
         self.view = View((-1, 1), (-1, 1), 2, 2)
         self.wants_fit = True
         self.speed: str | None = None  # while playing
         self._device = "auto"
+        self._on_device: set[str] = set()  # the labs that have followed that choice
         self._follows = False  # whether an edit should be fitted at once
         self._goal: Callable[[float], bool] | None = None  # works; True when there
         self._due = 0.0
 
     @property
     def has_run(self) -> bool:
-        return bool(self._runs)
+        return bool(self.shelf.runs)
 
     @property
     def busy(self) -> bool:
@@ -64,6 +82,7 @@ class Player:
                 self._goal = None
         elif self.speed is not None:
             self._play(self.speed, seconds)
+        self.shelf.changed(self.run, by_user=False, playing=self.busy)
         return True
 
     def _play(self, speed: str, seconds: float) -> None:
@@ -80,24 +99,56 @@ class Player:
         if self.run.ended:
             self.speed = None
 
-    def open(self, lab: str | Run) -> None:
-        """A lab that was open before comes back as it was left."""
+    def open(self, lab: str | Run, from_file: bool = False) -> None:
+        """A lab that was open before, even in an earlier window, is as it was left."""
         self.pause()
+        runs = self.shelf.runs
         if isinstance(lab, Run):
-            self.run = self._runs[lab.info.id] = lab
-            self._device = lab.problem.device.choice
-        elif lab in self._runs:
-            self.run = self._runs[lab].set_device(self._device)
+            self.shelf.put(lab)
+            self.run = lab
+            if from_file:
+                self.shelf.changed(lab)
+            else:
+                self._device = lab.problem.device.choice
+        elif lab in runs:
+            self.run = runs[lab]
+            if lab not in self._on_device:
+                self.run.set_device(self._device)
+        elif record := self.shelf.restore(lab):
+            self.run = runs[lab]
+            self._goal = partial(self.run.catch_up, record)
         else:
-            self.run = self._runs[lab] = Run(lab, device=self._device)
+            self.run = runs[lab] = Run(lab, device=self._device)
             self._show_opening()
+        self._on_device.add(self.run.info.id)
         self.wants_fit = True
 
     def open_scene(self, name: str) -> None:
         self.pause()
+        self.shelf.set_aside(self.run)
         self.run.open_scene(name)
+        self.shelf.changed(self.run)
         self._show_opening()
         self.wants_fit = True
+
+    def load(self, data: Points, standardize: bool) -> None:
+        """The user's data. What a scene chose for its own data goes back to default."""
+        problem, info = self.run.problem, self.run.info
+        staged = info.scene(problem.scene).params if problem.scene else {}
+        chosen = vars(updated(problem.params, staged))
+        usual = {
+            name: getattr(info.params, name)
+            for name in staged
+            if getattr(problem.params, name) == chosen[name]
+        }
+        self.pause()
+        self._follows = self.wants_fit = True
+        edits = (
+            Load(data),
+            Set(usual),
+            afresh(problem.params, standardize and not data.regression),
+        )
+        self.edit(edits, None, restart=True, by_hand=False)
 
     def _show_opening(self) -> None:
         opens_at = self.run.info.scene(self.run.problem.scene).opens_at
@@ -113,7 +164,7 @@ class Player:
 
     def use_device(self, choice: str) -> None:
         self.run.set_device(choice)
-        self._device = choice
+        self._device, self._on_device = choice, {self.run.info.id}
 
     def look(self, view: View) -> None:
         self.view = view
@@ -124,20 +175,31 @@ class Player:
     def edit(
         self, edits: tuple[Edit, ...], gesture: object, restart: bool, by_hand: bool
     ) -> None:
+        if restart:
+            self.shelf.set_aside(self.run)
         self._change(
             lambda: self.run.edit(*edits, gesture=gesture, restart=restart), by_hand
         )
 
     def undo(self) -> None:
-        self._change(self.run.undo)
+        self._exchange(self.run.undo)
 
     def redo(self) -> None:
-        self._change(self.run.redo)
+        self._exchange(self.run.redo)
+
+    def _exchange(self, exchange: Callable[[], Run]) -> None:
+        """Undo and Redo can swap the user's data for other data, as a scene does."""
+        run, before = self.run, self.run.problem
+        record = run.record() if is_own(before) else None
+        self._change(exchange)
+        if record and unrelated(before, run.problem):
+            self.shelf.set_aside(run, record)
 
     def _change(self, change: Callable[[], object], by_hand: bool = False) -> None:
         run, before = self.run, self.run.problem
         follows = self._follows or run.finished
         change()
+        self.shelf.changed(run)
         after = run.problem
         looked = effects(before.params, after.params) <= {"view"}
         if not (looked and (after.data, after.seed) == (before.data, before.seed)):
@@ -155,7 +217,7 @@ class Player:
 
     def play(self, speed: str, replay: bool = False) -> None:
         """With `replay`, a run that has ended starts again."""
-        self.pause()
+        self._take_over()
         self._due = perf_counter()
         if replay and self.run.ended:
             self.run.reset()
@@ -169,14 +231,18 @@ class Player:
     def pause(self) -> None:
         self.speed, self._goal, self._follows = None, None, False
 
+    def _take_over(self) -> None:
+        self.pause()
+        self.shelf.changed(self.run)
+
     def move(self, how: Callable[[Run], object]) -> None:
         """Step or reset."""
-        self.pause()
+        self._take_over()
         how(self.run)
 
     def step(self) -> None:
         """In slices, since one step can be long."""
-        self.pause()
+        self._take_over()
         self._goal = partial(self._step_to, self.run.iteration + 1)
         self.work(0.02)  # or a second press might come before this one was taken
 
@@ -184,7 +250,11 @@ class Player:
         self.seek(self.run.previous)
 
     def seek(self, iteration: int) -> None:
-        self.pause()
+        self._take_over()
         first, last = self.run.reach
         target = min(max(iteration, first), last)  # an edit may have cut the future
-        self._goal = lambda s: self.run.seek(target, seconds=s).iteration >= target
+        self._goal = partial(self._seek_to, target)
+
+    def _seek_to(self, target: int, seconds: float) -> bool:
+        run = self.run.seek(target, seconds=seconds)
+        return run.ended or run.iteration >= target

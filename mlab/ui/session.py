@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, QSocketNotifier, Signal
@@ -17,9 +18,9 @@ class Session(QObject):
     troubled = Signal(Trouble)
     acted = Signal()  # the user did something
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, autosaves: Path) -> None:
         super().__init__(parent)
-        self.worker = Worker()
+        self.worker = Worker(autosaves)
         self.latest: Update | None = None
         self.closed = False
         self._barrier = 0

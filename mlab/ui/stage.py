@@ -43,7 +43,12 @@ class Stage(QFrame):
         self.legend, self.side_plots = Legend(), SidePlots(session)
         self.transport = Transport(session)
 
-        header = row(self.title, *self.buttons.values())
+        self.open = button("Open", "A table, a picture or a saved run (Ctrl+O).")
+        self.export = button(
+            "Export", "A picture, a film, a table or a script (Ctrl+E)."
+        )
+        header = row(self.title, *self.buttons.values(), self.open, self.export)
+        header.insertSpacing(1 + len(self.buttons), 10)
         header.setStretch(0, 1)
         views = row(self.canvas, self.companion, gap=0)
         views.setStretch(0, 9)

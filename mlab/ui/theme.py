@@ -107,7 +107,8 @@ def resolve(choice: str) -> Theme:
 
 
 def theme_of(widget: QWidget) -> Theme:
-    return getattr(widget.window(), "theme", LIGHT)
+    window = widget.window()  # a dialog takes its parent's
+    return getattr((window.parentWidget() or window).window(), "theme", LIGHT)
 
 
 @cache

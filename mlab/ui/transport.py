@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QAction, QGuiApplication
+from PySide6.QtGui import QAction, QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLabel, QMenu, QSizePolicy
 
 from mlab.api import Run
@@ -11,6 +11,7 @@ from mlab.core.edits import Offer
 from mlab.core.info import LabInfo
 from mlab.core.lab import Lab
 from mlab.labs import lab_info, load_lab
+from mlab.ui.jobs import Jobs
 from mlab.ui.player import SPEEDS, Player
 from mlab.ui.session import Session
 from mlab.ui.theme import theme_of
@@ -99,6 +100,8 @@ class Transport(QFrame):
         self.offers = row()
         story = row(self.sentence, self.offers, self.copy)
         story.setStretch(0, 1)
+        self.jobs = Jobs(session)
+        self.jobs.setParent(self)  # it lies over the sentence while it has work
         self.setLayout(column(self.controls, story, gap=2, margins=(12, 8, 12, 4)))
         self.copy.hide()
         self.controls.setEnabled(False)
@@ -106,6 +109,9 @@ class Transport(QFrame):
 
     def show_lab(self, info: LabInfo) -> None:
         self.speed.offer(_SPEED_WORDS, info.speed)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.jobs.setGeometry(12, self.height() - 40, self.width() - 24, 36)
 
     def reset(self) -> None:
         self._session.send(lambda player: player.move(Run.reset))
@@ -179,7 +185,11 @@ class Transport(QFrame):
     def tell(self) -> None:
         update = self._session.latest
         if self._trouble:
-            lead, colour, text = "", "bad", self._trouble.message
+            lead, colour, text = (
+                "",
+                "good" if self._trouble.good else "bad",
+                self._trouble.message,
+            )
         elif update:
             frame = update.frame
             steps = self.controls.isVisibleTo(self) and not update.busy
@@ -193,6 +203,7 @@ class Transport(QFrame):
             f"<b>{lead}</b></font> {plain(text)}" if lead else f"{plain(text)}</font>"
         )
         self.sentence.setText(f'<font color="{ink}">{body}')
+        self.sentence.setToolTip(plain(text) if self._trouble else "")
         self.sentence.setAccessibleDescription(f"{lead} {text}".strip())
 
     def show_trouble(self, trouble: Trouble | None) -> None:

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QSizePolicy,
     QSlider,
+    QSpinBox,
     QStyle,
     QVBoxLayout,
     QWidget,
@@ -144,6 +145,7 @@ class Toggle(QCheckBox):
         theme, on = theme_of(self), self.isChecked()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setOpacity(1 if self.isEnabled() else 0.5)
             painter.setPen(theme.colour("ink"))
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, self.text())
             track = QRectF(self.width() - 31, self.height() / 2 - 8, 30, 16)
@@ -228,3 +230,13 @@ class ShrinkingLabel(QLabel):
         )
         with QPainter(self) as painter:
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, shown)
+
+
+def whole_number(name: str, low: int, high: int, value: int = 0) -> QSpinBox:
+    box = described(QSpinBox(minimum=low, maximum=high), name)
+    box.setKeyboardTracking(False)
+    box.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+    box.setAlignment(Qt.AlignmentFlag.AlignRight)
+    box.setFixedWidth(76)
+    box.setValue(value)
+    return box

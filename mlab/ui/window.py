@@ -1,11 +1,14 @@
 """The main window, and its Python interface."""
 
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QByteArray, QEvent, QSettings, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
     QGuiApplication,
     QIcon,
     QKeyEvent,
@@ -16,6 +19,7 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
     QComboBox,
+    QDialog,
     QMainWindow,
     QSlider,
 )
@@ -23,9 +27,13 @@ from PySide6.QtWidgets import (
 from mlab.api import Run
 from mlab.core.edits import Set
 from mlab.core.errors import unknown
+from mlab.core.files import PathLike, as_path
 from mlab.core.params import updated
 from mlab.labs import catalogue, lab_info
 from mlab.ui import theme
+from mlab.ui.files.chooser import Chooser
+from mlab.ui.files.opening import Opening, offers_data
+from mlab.ui.files.saving import Saving
 from mlab.ui.menus import Menus
 from mlab.ui.panel.tabs import Panel
 from mlab.ui.player import SPEEDS, Player
@@ -44,8 +52,9 @@ _FIRST_LAB = "perceptron"
 
 class Window(QMainWindow):
     closed = Signal()
+    another_wanted = Signal()
 
-    def __init__(self, opening: Run | str | None = None) -> None:
+    def __init__(self, opening: Run | str | Path | None = None) -> None:
         super().__init__()
         theme.load_fonts()
         self.theme = theme.LIGHT
@@ -53,14 +62,21 @@ class Window(QMainWindow):
         self.settings = QSettings(
             QSettings.Format.IniFormat, QSettings.Scope.UserScope, "mlab", "mlab"
         )
-        self.session = Session(self)
+        self.autosaves = Path(self.settings.fileName()).with_name("autosave")
+        self.session = Session(self, self.autosaves)
         self._tenancy = Tenancy(self.session)
         self.sidebar = Sidebar()
         self.stage, self.panel = Stage(self.session), Panel(self.session)
         body = row(self.sidebar, self.stage, self.panel, gap=0)
         body.setStretch(1, 1)
         self.setCentralWidget(holder(body))
+        self.jobs, self.chooser = (
+            self.stage.transport.jobs,
+            Chooser(self, self.settings),
+        )
+        self.opening, self.saving = Opening(self), Saving(self)
         self.menus = Menus(self)
+        self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(files("mlab.resources") / "icon.svg")))
         self.setMinimumSize(1000, 600)
 
@@ -69,6 +85,10 @@ class Window(QMainWindow):
         self.sidebar.chosen.connect(self.open_lab)
         self.panel.resized.connect(self._make_room)
         self.panel.theory.scene_chosen.connect(self.stage.open_scene)
+        self.stage.open.clicked.connect(self.choose_file)
+        self.stage.export.clicked.connect(self.saving.export)
+        self.panel.controls.data.file_wanted.connect(self.choose_file)
+        self.panel.controls.data.again.clicked.connect(self.opening.choose_again)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
 
         choice = str(self.settings.value("theme"))
@@ -77,7 +97,10 @@ class Window(QMainWindow):
         if isinstance(geometry := self.settings.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         last = str(self.settings.value("lab"))
-        self.open_lab(opening or (last if last in catalogue() else _FIRST_LAB))
+        last = last if last in catalogue() else _FIRST_LAB
+        self.open_lab(last if isinstance(opening, Path | None) else opening)
+        if isinstance(opening, Path):
+            self.open(opening)
 
     # The Python interface
 
@@ -112,12 +135,17 @@ class Window(QMainWindow):
         updated(self.stage.info.params(), changes)  # raise here, not in the worker
         self.session.edit([Set(changes)])
 
-    def open_lab(self, lab: Run | str) -> None:
+    def open(self, path: PathLike) -> None:
+        """A saved run, a table or a picture, as File ▸ Open would."""
+        self.opening.open(as_path(path))
+
+    def open_lab(self, lab: Run | str, from_file: bool = False) -> None:
         info = lab.info if isinstance(lab, Run) else lab_info(lab)
-        self.setWindowTitle(f"{info.title} – mlab")
+        self.settings.setValue("lab", info.id)  # now, in case of a crash
         self.sidebar.show_current(info.id)
         self.stage.show_lab(info)
-        self.session.send(lambda player: player.open(lab), barrier=True)
+        self.session.send(lambda player: player.open(lab, from_file), barrier=True)
+        self.retitle()
         self.canvas.setFocus()
         self._make_room()
 
@@ -135,7 +163,37 @@ class Window(QMainWindow):
         self.sidebar.search.setFocus()
         self.sidebar.search.selectAll()
 
+    def choose_file(self) -> None:
+        self.chooser.ask_open(self.open)
+
+    def retitle(self) -> None:
+        assert self.stage.info is not None
+        file = self.saving.file
+        parts = (
+            file.name.replace("[*]", "[*][*]") if file else "",
+            self.stage.info.title,
+            "mlab",
+        )
+        self.setWindowTitle(" – ".join(filter(None, parts)))
+
+    def shut(self) -> None:
+        """Finish autosaving and saving, and stop every thread."""
+        self.session.close()
+        self.jobs.end()
+
     # Qt's events
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if offers_data(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.opening.take(event.mimeData())
+        event.setDropAction(
+            Qt.DropAction.CopyAction
+        )  # a move would delete the original
+        event.accept()
 
     def showEvent(self, event: QShowEvent) -> None:
         # After the first paint: importing torch would hold it up.
@@ -145,12 +203,12 @@ class Window(QMainWindow):
         self._make_room()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        assert self.stage.info is not None
         self.settings.setValue("geometry", self.saveGeometry())
         self.settings.setValue("theme", self._theme_choice)
-        self.settings.setValue("lab", self.stage.info.id)
         self.settings.sync()
-        self.session.close()
+        self.shut()
+        for dialog in self.findChildren(QDialog):
+            dialog.reject()
         self._tenancy.end()
         self.closed.emit()
 
@@ -176,6 +234,10 @@ class Window(QMainWindow):
         self.stage.show_update(update)
         self.panel.show_update(update)
         self.menus.refresh()
+        if update.frame.details is not None:
+            self.retitle()
+            again = self.opening.can_choose_again(update.frame.problem.data)
+            self.panel.controls.data.again.setVisible(again)
 
     def _make_room(self) -> None:
         spare = self.width() - self.panel.maximumWidth() - theme.SIDEBAR_WIDTH

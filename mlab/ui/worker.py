@@ -15,6 +15,8 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib import import_module
+from pathlib import Path
 from time import perf_counter
 from typing import Any
 
@@ -24,6 +26,7 @@ from mlab.core.errors import InputError
 from mlab.core.frame import Frame
 from mlab.labs import catalogue, load_lab
 from mlab.ui.player import Player
+from mlab.ui.shelf import Shelf
 
 QUICK_SAMPLES = 512 * 512  # of a field, while things move
 SHARP_SAMPLES = 1_500_000  # once they rest
@@ -33,6 +36,7 @@ _DRAG_SLICE = 0.007  # while the user's hand is waiting
 _DRAG_HOLD = 0.014
 _SETTLE = 0.08  # seconds of quiet before the sharp frame
 _DETAIL_GAP = 0.1
+_LATE = ("mlab.saving.document", "mlab.ui.export.pictures", "mlab.data.tables.reader")
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,7 @@ class Update:
 class Trouble:
     message: str
     details: str = ""  # a traceback, if it was not the user's doing
+    good: bool = False  # only news, such as that a file was saved
 
     @classmethod
     def of(cls, error: BaseException) -> "Trouble":
@@ -88,7 +93,8 @@ class Done:
 class Worker:
     """The public methods are for the GUI thread."""
 
-    def __init__(self) -> None:
+    def __init__(self, autosaves: Path) -> None:
+        self.ready = threading.Event()  # set once torch and the labs are imported
         self.bell, self._ringer = socket.socketpair()
         self.bell.setblocking(False)
         self._ringer.setblocking(False)
@@ -102,7 +108,7 @@ class Worker:
         self._stopping = False
         self._thread = threading.Thread(target=self._serve, name="mlab", daemon=True)
 
-        self._player = Player()
+        self._player = Player(Shelf(autosaves, self._tell))
         self._seen = 0
         self._stale = False  # the frame on screen is out of date
         self._sharpen_at = math.inf
@@ -121,6 +127,7 @@ class Worker:
             self._changed.notify()
         if self._thread.is_alive():
             self._thread.join()
+        self.ready.set()
         self.bell.close()
         self._ringer.close()
 
@@ -158,8 +165,13 @@ class Worker:
     def _serve(self) -> None:
         with ExitStack() as until_stopped:
             self._guarded(partial(_load, until_stopped))
+            self.ready.set()
             self._loop()
-        self._player = Player()  # a closed window keeps no run alive
+            for command in self._commands:  # the last edits, and perhaps a Save
+                self._guarded(partial(command, self._player))
+            self._player.shelf.close()
+        self._commands.clear()
+        self._player = Player(self._player.shelf)  # a closed window keeps no run alive
 
     def _loop(self) -> None:
         while True:
@@ -176,6 +188,7 @@ class Worker:
             self._guarded(partial(self._work, hurried=bool(commands)))
             if self._player.has_run and self._latest is None:
                 self._draw()
+            self._guarded(self._player.shelf.save_if_due)
             if self._chores and not commands:
                 key, chore = self._chores.popleft()
                 self._guarded(partial(self._do, key, chore))
@@ -186,7 +199,7 @@ class Worker:
             return 0.0
         sharpen = self._sharpen_at - perf_counter() if can_draw else math.inf
         work = max(self._player.rest, self._hold_until - perf_counter())
-        return min(work, sharpen)
+        return min(work, sharpen, self._player.shelf.rest)
 
     def _work(self, hurried: bool) -> None:
         if not hurried and perf_counter() < self._hold_until:
@@ -245,6 +258,9 @@ class Worker:
             except Exception:
                 self._player.run.reset()
 
+    def _tell(self, message: str, good: bool) -> None:
+        self._post(Trouble(message, good=good))
+
     def _post(self, letter: Update | Trouble | Done) -> None:
         with self._changed:
             unread = self._mail or self._latest
@@ -263,6 +279,8 @@ def _load(until_stopped: ExitStack) -> None:
 
     for info in catalogue().values():
         load_lab(info)
+    for name in _LATE:
+        import_module(name)
     # Idle maths threads spin. Leave the GUI thread a core of its own.
     until_stopped.callback(torch.set_num_threads, torch.get_num_threads())
     torch.set_num_threads(max(1, min(4, (os.cpu_count() or 1) - 1)))

@@ -134,7 +134,7 @@ class Cells:
 
 
 def typed(name: str, cells: Cells, mark: str | None) -> tuple[Column, str]:
-    """The column, and a note if anything was assumed. `mark` is the file's usual one."""
+    """The column, and a note of any assumption. `mark` is the file's usual one."""
     if cells.codes is None or not cells.words:
         return Column(name, cells.numbers), ""
     words = [tidy(word) for word in cells.words]
@@ -161,7 +161,9 @@ def typed(name: str, cells: Cells, mark: str | None) -> tuple[Column, str]:
             )
         return _as_text(name, cells, words, doubt), ""
 
-    unsure = next((w for w, r in zip(words, readings, strict=True) if r and r.unsure), "")
+    unsure = next(
+        (w for w, r in zip(words, readings, strict=True) if r and r.unsure), ""
+    )
     own = next(iter(fractions)) if len(fractions) == 1 else None
     if "," in unsure and not (fractions or mark):
         doubt = (

@@ -58,14 +58,19 @@ def guess_label(table: Table, taken: Sequence[Column] = ()) -> Column | None:
     named = [column for column in few if _CLASS_NAME.fullmatch(column.name)]
     last, numeric = columns[-1:], sum(c.words is None or bool(c.doubt) for c in columns)
     # Values must repeat. In a very short table, only the last column is let off.
-    short = [c for c in last if c in few and len(table) <= 12 and numeric >= 2 + (not c.words)]
+    short = [
+        c
+        for c in last
+        if c in few and len(table) <= 12 and numeric >= 2 + (not c.words)
+    ]
     repeating = [c for c, n in few.items() if 2 <= n <= len(table) / 2 or c in short]
     words = [c for c in repeating if c.words and not c.doubt]
     words.sort(key=lambda c: (few[c] > MAX_CLASSES, c not in last))
     coded = [
         c
         for c in reversed(repeating)
-        if few[c] <= MAX_CLASSES and numeric > 1 and not counts_rows(c) or c in short and few[c] <= 2
+        if (few[c] <= MAX_CLASSES and numeric > 1 and not counts_rows(c))
+        or (c in short and few[c] <= 2)
     ]
     coded.sort(key=lambda c: (c not in last, c is not columns[0] or few[c] > 2))
     return next(iter([*named[::-1], *words, *coded]), None)
@@ -79,7 +84,7 @@ def features(table: Table, taken: Sequence[Column | None]) -> list[Column]:
         return (
             levels < 2 or column.name == _PREDICTION,
             bool(_ID_NAME.fullmatch(column.name)) or counts_rows(column),
-            np.count_nonzero(column.known) < len(table) / 2,
+            int(column.known.sum()) < len(table) / 2,
             levels <= min(MAX_CLASSES, len(table) / 10),
         )
 
@@ -104,7 +109,9 @@ def for_components(table: Table, label: Column | None) -> list[Column]:
 
 def _is_special(table: Table, name: Name, specials: Sequence[str]) -> bool:
     own = (column.name.lower() for column in table.columns)
-    return isinstance(name, str) and name.lower() in specials and name.lower() not in own
+    return (
+        isinstance(name, str) and name.lower() in specials and name.lower() not in own
+    )
 
 
 def settle(table: Table, choice: Choice, takes: Sequence[Kind]) -> Choice:
@@ -120,8 +127,7 @@ def settle(table: Table, choice: Choice, takes: Sequence[Kind]) -> Choice:
         raise InputError("x needs a column.")
     if any(part in given.values() for part in COMPONENTS):
         for role, other in ("xy", "yx"):
-            spare = [part for part in COMPONENTS if part != given.get(other)]
-            given.setdefault(role, spare[0])
+            given.setdefault(role, "pc2" if given.get(other) == "pc1" else "pc1")
     taken = [column for column in given.values() if isinstance(column, Column)]
     if not {"classes", "places"} & set(takes):
         if given.get("label", NONE) != NONE:
@@ -132,9 +138,10 @@ def settle(table: Table, choice: Choice, takes: Sequence[Kind]) -> Choice:
         taken += [label] if label else []
         given["label"] = label if label and "classes" in takes else NONE
     spare = features(table, taken)
-    if "y" not in given and given["label"] == NONE and "targets" in takes:
-        if target := _guess_target(table, spare[("x" not in given) :], spare):
-            given["y"] = spare.pop(spare.index(target))
+    regresses = given["label"] == NONE and "targets" in takes
+    if regresses and "y" not in given and len(spare) > ("x" not in given):
+        given["y"] = target = _guess_target(table, spare, spare[("x" not in given) :])
+        spare.remove(target)
     if "x" not in given:
         if not spare:
             raise InputError(f"{table.name} has no column of numbers left to use as x.")
@@ -150,13 +157,14 @@ def settle(table: Table, choice: Choice, takes: Sequence[Kind]) -> Choice:
     return replace(choice, x=names["x"], y=names["y"], label=names["label"])
 
 
-def _guess_target(
-    table: Table, later: list[Column], spare: list[Column]
-) -> Column | None:
+def _guess_target(table: Table, spare: list[Column], later: list[Column]) -> Column:
     """The column that the file marks, or its last of many values."""
-    if not later:
-        return None
-    marked = [c for c in spare if (c.name == table.target and c.levels is None) or c.name.lower() in ("y", "target")]
+    marked = [
+        c
+        for c in spare
+        if (c.name == table.target and c.levels is None)
+        or c.name.lower() in ("y", "target")
+    ]
     ordered = [c for c in table.columns if c in later and c.name != _PREDICTION]
     varied = [c for c in ordered if c.levels is None]
     return (marked or varied or ordered or later)[-1]
@@ -180,9 +188,8 @@ def to_points(table: Table, choice: Choice, takes: Sequence[Kind], seed: int) ->
     whole = np.logical_and.reduce([c.known for c in (*used, label) if c])
     rows = np.flatnonzero(whole)
     if len(table) and not len(rows):
-        raise InputError(
-            f"No row has a value in all of {', '.join(c.name for c in (*used, label) if c)}."
-        )
+        wanted = ", ".join(c.name for c in (*used[:9], label) if c)
+        raise InputError(f"No row has a value in all of {wanted}.")
     if mixed:
         found = _components(parts, rows, choice.standardize)
         axes = [a or found.get(str(n)) for a, n in zip(axes, names, strict=True)]
@@ -198,13 +205,37 @@ def to_points(table: Table, choice: Choice, takes: Sequence[Kind], seed: int) ->
     source = Source(
         TABLE,
         x=str(choice.x),
-        y=axes[1] and str(choice.y),
-        label=label and label.name,
+        y=str(choice.y) if axes[1] else None,
+        label=label.name if label else None,
         dropped=len(table) - total,
         title=table.name,
         sampled_from=total if len(rows) < total else None,
     )
     return Points(x, y, classes, np.arange(len(rows)), (across, up), source)
+
+
+def spreads_differ(spreads: np.ndarray) -> bool:
+    """Whether the columns' scales are far from each other's, or from 1."""
+    varying = spreads[spreads > 0]
+    return bool(len(varying)) and varying.max() > 4 * min(varying.min(), 1)
+
+
+def scales_differ(table: Table, settled: Choice) -> bool:
+    """The same of the chosen columns."""
+    names = [n for n in (settled.x, settled.y) if not _is_special(table, n, (NONE,))]
+    if any(_is_special(table, name, COMPONENTS) for name in names):
+        label = (
+            None
+            if _is_special(table, settled.label, (NONE,))
+            else table.find(str(settled.label))
+        )
+        columns = for_components(table, label)
+    else:
+        columns = [table.find(str(name)) for name in names]
+    for column in columns:
+        _admit_axis(column)
+    known = [column.values[column.known] for column in columns]
+    return bool(spreads_differ(np.array([v.std() for v in known if len(v)])))
 
 
 def _admit_axis(column: Column) -> None:
@@ -256,7 +287,8 @@ def stratified(y: np.ndarray, size: int, seed: int) -> np.ndarray:
         else:
             seats[np.argmax(np.where(seats > 1, seats - due, -np.inf))] -= 1
     drawn = [
-        rng.choice(np.flatnonzero(y == c), n, replace=False) for c, n in enumerate(seats)
+        rng.choice(np.flatnonzero(y == c), n, replace=False)
+        for c, n in enumerate(seats)
     ]
     return np.sort(np.concatenate(drawn))
 
@@ -276,12 +308,16 @@ def _components(
         z /= np.where(spread > 0, spread, 1)
     wide = len(z) > len(rows)  # then the smaller product has the same eigenvalues
     product = z.T @ z if wide else z @ z.T
-    powers, vectors = eigh(product, subset_by_index=(len(product) - 2, len(product) - 1))
+    powers, vectors = eigh(
+        product, subset_by_index=(len(product) - 2, len(product) - 1)
+    )
     if wide:
         vectors = z @ vectors
         vectors /= np.maximum(np.linalg.norm(vectors, axis=0), 1e-300)
     found = {}
-    for name, power, axis in zip(COMPONENTS, powers[::-1], vectors.T[::-1], strict=True):
+    for name, power, axis in zip(
+        COMPONENTS, powers[::-1], vectors.T[::-1], strict=True
+    ):
         values = np.full(len(columns[0].values), np.nan)
         values[rows] = axis @ z * np.sign(axis[np.abs(axis).argmax()])
         share = percent(max(power, 0) / (product.trace() or 1))

@@ -15,7 +15,9 @@ from mlab.data.tables.table import Column, Table, admit
 
 _ARFF = re.compile(r"^[ \t]*@(relation|attribute)\s", re.I | re.M)
 _LIBSVM = re.compile(r"[-+]?[\d.]+([eE][-+]?\d+)?(\s+qid:\d+)?(\s+\d+:[-+\d.eE]+)*")
-_DATE = re.compile(r"^([ \t]*@attribute\s+('[^']*'|\"[^\"]*\"|\S+))\s+date\b.*", re.I | re.M)
+_DATE = re.compile(
+    r"^([ \t]*@attribute\s+('[^']*'|\"[^\"]*\"|\S+))\s+date\b.*", re.I | re.M
+)
 _GLIMPSE = 2**17  # characters
 _ROWS_AT_ONCE = 20_000
 
@@ -59,7 +61,11 @@ def _libsvm_lines(text: str) -> list[str]:
 def is_libsvm(text: str) -> bool:
     if ":" not in (glimpse := text[:_GLIMPSE]):
         return False
-    lines = [line[:200].rpartition(" ")[0] if len(line) > 200 else line for line in _libsvm_lines(glimpse) if line][:9]
+    lines = [
+        line[:200].rpartition(" ")[0] if len(line) > 200 else line
+        for line in _libsvm_lines(glimpse)
+        if line
+    ][:9]
     return any(":" in line for line in lines) and 2 * sum(
         bool(_LIBSVM.fullmatch(line)) for line in lines
     ) > len(lines)
@@ -96,7 +102,9 @@ def read_libsvm(text: str, progress: Progress) -> Table:
     dense = np.zeros((last - first + 1, len(labels)))
     dense[np.array(features) - first, rows] = values
     columns = [Column(f"feature {i}", v) for i, v in enumerate(dense, first)]
-    return Table((Column("label", np.array(labels)), *columns), "LIBSVM", target="label")
+    return Table(
+        (Column("label", np.array(labels)), *columns), "LIBSVM", target="label"
+    )
 
 
 def read_frame(frame: Any) -> Table:

@@ -170,7 +170,8 @@ def find_layout(sample: Sequence[Row], options: Options, ragged: bool) -> Layout
         flawed = (  # data, though with a word where a number should be
             i
             for i in full
-            if len(sample[i]) == width and (options.header is False or tally(i, "number"))
+            if len(sample[i]) == width
+            and (options.header is False or tally(i, "number"))
         )
         top = layout.start = min(first, next(flawed, first))
         _borrow_names(layout, rows[:top])
@@ -312,7 +313,7 @@ def _numbers_rows(column: Column, name: str, headed: bool, width: int) -> bool:
         return width > 2 and len(column.values) > 5 and counts_rows(column)
     if not (_UNNAMED.fullmatch(name) or _ROW_NUMBER.fullmatch(name)):
         return False
-    if name and column.words is not None or name and width == 2:
+    if (name and column.words is not None) or (name and width == 2):
         return False
     values = column.values
     return counts_rows(column) or (

@@ -18,7 +18,6 @@ from mlab.core.words import count
 from mlab.data.tables.cells import MISSING, PLAIN, Cells, kind
 from mlab.data.tables.layout import (
     SAMPLE_ROWS,
-    Layout,
     Options,
     Row,
     find_layout,
@@ -46,8 +45,8 @@ def _rows(text: str, separator: str) -> tuple[list[Any], list[int]]:
     if separator == " ":  # stray spaces and tabs must not make cells of their own
         text = re.sub(r"(?m)^ +|(?<! ) ++$", "", text.replace("\t", " "))
     elif separator == _GAPS:
-        lines = (re.sub(r"\s{2,}", "\t", line.strip()) for line in text.split("\n"))
-        text, separator = "\n".join(lines), "\t"
+        tabbed = (re.sub(r"\s{2,}", "\t", line.strip()) for line in text.split("\n"))
+        text, separator = "\n".join(tabbed), "\t"
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     rows, lines = [], [0]
     try:

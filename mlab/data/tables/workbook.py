@@ -49,7 +49,9 @@ def _named(choice: str | int, names: tuple[str, ...]) -> str:
 
 def _first_table(book: CalamineWorkbook, options: Options, progress: Progress) -> Table:
     """The first sheet that holds data, and not a cover or notes."""
-    shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    shown = [
+        s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible
+    ]
     found: list[Table | InputError] = []
     for name in shown or book.sheet_names:
         try:
@@ -61,7 +63,9 @@ def _first_table(book: CalamineWorkbook, options: Options, progress: Progress) -
             return table
     tables = [table for table in found if isinstance(table, Table)]
     if not tables:
-        raise next((e for e in found if isinstance(e, InputError)), InputError("It is empty."))
+        raise next(
+            (e for e in found if isinstance(e, InputError)), InputError("It is empty.")
+        )
     return max(tables, key=_has_numbers)
 
 

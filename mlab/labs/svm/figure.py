@@ -41,7 +41,8 @@ def picture(m: Now, view: View) -> Picture:
         layers += _hulls(m, duels[0])
     if lined and p.perceptron:
         layers += rivals.perceptron_line(m, view)
-    layers += [Dots.of(data), *_support_vectors(m), *_at_work(m)]
+    rings = _support_vectors(m)  # those at the cap can be many, so they go underneath
+    layers += [*rings[:1], Dots.of(data), *rings[1:], *_at_work(m)]
     if lined and p.own_line:
         layers += rivals.own_line(m, view)
     names = (data.names[0], "score f(x)") if data.inputs == 1 else None
@@ -155,7 +156,8 @@ def _support_vectors(m: Now) -> list[Layer]:
             m.data.plane[capped],
             size[capped],
             colour="muted",
-            fill=0.1,
+            fill=0.1 if capped.sum() < 100 else 0,
+            opacity=1 if capped.sum() < 100 else 0.5,
             label="α = C" if capped.any() else "",
         ),
         Rings(

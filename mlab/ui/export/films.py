@@ -8,8 +8,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 from PySide6.QtGui import QImage, QPainter
+from scipy.spatial import KDTree
 
 from mlab.core.engine import Engine
 from mlab.core.errors import InputError
@@ -23,6 +25,7 @@ _SAMPLES = 512 * 512
 _RATE = 25  # frames a second; a GIF counts in hundredths
 _SECONDS = 6  # that a short run is stretched to, at up to _SLOWEST ticks a frame
 _SLOWEST = 15
+_EXACT = 128  # the commonest colours of a frame, which a GIF keeps as they are
 _HOLD = 40  # ticks on the last frame
 
 
@@ -52,7 +55,9 @@ def _frames(
 def write(run: Engine, path: Path, look: Look, progress: Progress) -> None:
     suffix, (width, height) = path.suffix.lower(), look.size
     if width * height > _MOST_PIXELS[suffix]:
-        raise InputError(f"A {suffix} may have {_MOST_PIXELS[suffix]:,} pixels a frame.")
+        raise InputError(
+            f"A {suffix} may have {_MOST_PIXELS[suffix]:,} pixels a frame."
+        )
     if suffix == ".mp4":  # H.264 needs even sides
         look = replace(look, size=(width + width % 2, height + height % 2))
     frames = _frames(run, look, _MOST_FRAMES[suffix], progress)
@@ -62,13 +67,42 @@ def write(run: Engine, path: Path, look: Look, progress: Progress) -> None:
         _mp4(frames, path, look)
 
 
+def _indexed(image: Image.Image) -> Image.Image:
+    """In 255 colours. Pillow's own choice would merge the classes' faintest tints."""
+    pixels = np.asarray(image.convert("RGBX")).view(np.uint32).ravel()
+    starts = np.flatnonzero(np.append(True, pixels[1:] != pixels[:-1]))
+    lengths = np.diff(starts, append=len(pixels))
+    codes, which = np.unique(pixels[starts], return_inverse=True)
+    colours = codes.view(np.uint8).reshape(-1, 4)[:, :3]
+    order = np.argsort(-np.bincount(which, lengths))
+    palette = colours[order[:_EXACT]]
+    if len(rare := colours[order[_EXACT:]]):
+        spread = Image.fromarray(rare[None]).quantize(
+            255 - _EXACT, Image.Quantize.FASTOCTREE
+        )
+        palette = np.vstack(
+            [palette, np.reshape(spread.getpalette() or [], (-1, 3))[: 255 - _EXACT]]
+        )
+    nearest = KDTree(palette).query(colours)[1].astype(np.uint8)
+    indexed = Image.frombytes(
+        "P", image.size, np.repeat(nearest[which], lengths).tobytes()
+    )
+    indexed.putpalette(palette.astype(np.uint8).tobytes())
+    return indexed
+
+
 def _gif(frames: Iterator[tuple[Image.Image, int]], path: Path) -> None:
     images, lengths = [], []
     for image, ticks in frames:
-        images.append(image.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE))
+        images.append(_indexed(image))
         lengths.append(ticks * 1000 // _RATE)
     images[0].save(
-        path, save_all=True, append_images=images[1:], duration=lengths, loop=0, optimize=False
+        path,
+        save_all=True,
+        append_images=images[1:],
+        duration=lengths,
+        loop=0,
+        optimize=False,
     )
 
 
@@ -84,7 +118,9 @@ def _mp4(frames: Iterator[tuple[Image.Image, int]], path: Path, look: Look) -> N
     command = [ffmpeg, "-v", "error", *source.split(), *target.split(), f"file:{path}"]
     with (
         tempfile.TemporaryFile() as log,
-        subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stdout=log, stderr=log) as encoder,
+        subprocess.Popen(
+            command, bufsize=0, stdin=subprocess.PIPE, stdout=log, stderr=log
+        ) as encoder,
     ):
         assert encoder.stdin is not None
         with suppress(BrokenPipeError):  # its own message says more

@@ -30,6 +30,10 @@ _NATURAL = 960, 720  # at other sizes everything scales, so the figure looks the
 _MARGIN, _TITLE, _LINE, _PLOTS, _SENTENCE = 12, 30, 22, 150, 38
 
 
+def usual_size(suffix: str) -> tuple[int, int]:
+    return {".png": (1920, 1440), ".mp4": (1440, 1080)}.get(suffix, _NATURAL)
+
+
 @dataclass(frozen=True)
 class Look:
     size: tuple[int, int]
@@ -82,9 +86,13 @@ class Page:
         sketch = run.frame(run.home.view(64, 64))
         self._card = self.whole.adjusted(_MARGIN, _MARGIN + _TITLE, -_MARGIN, -_MARGIN)
         if look.plots:
-            below = _SENTENCE + (_PLOTS + 8) * bool(sketch.details and sketch.details.plots)
+            below = _SENTENCE + (_PLOTS + 8) * bool(
+                sketch.details and sketch.details.plots
+            )
             self._card.adjust(0, 0, 0, -below)
-        self._legend_lines = min(len(_lines(_legend(sketch), self._card.width() - 8)), 4)
+        self._legend_lines = min(
+            len(_lines(_legend(sketch), self._card.width() - 8)), 4
+        )
         self._views = self._card.adjusted(1, 1, -1, -2 - _LINE * self._legend_lines)
         self._canvas = QRectF(self._views)
         if sketch.picture.beside is not None:
@@ -94,8 +102,12 @@ class Page:
         if look.view:  # all of it, in the same proportions
             per_pixel = look.view.span / (look.view.width, look.view.height)
             per_pixel *= max(look.view.width / width, look.view.height / height)
-            half, centre = per_pixel * (width, height) / 2, look.view.corners.mean(axis=0)
-            view = View(*zip(centre - half, centre + half, strict=True), 2, 2)
+            half, centre = (
+                per_pixel * (width, height) / 2,
+                look.view.corners.mean(axis=0),
+            )
+            xlim, ylim = zip(centre - half, centre + half, strict=True)
+            view = View(xlim, ylim, 2, 2)
         pixels = (max(2, round(side * self.scale)) for side in (width, height))
         self.view = View(view.xlim, view.ylim, *pixels).at_most(samples)
 
@@ -120,7 +132,9 @@ class Page:
         self._title(painter, theme, frame, axes)
         lines = _lines(_legend(frame), card.width() - 8)[: self._legend_lines]
         for number, line in enumerate(lines):
-            at = QPointF(card.left() + 10, self._views.bottom() + _LINE * (number + 0.5))
+            at = QPointF(
+                card.left() + 10, self._views.bottom() + _LINE * (number + 0.5)
+            )
             for layer in line:
                 furniture.legend_entry(painter, theme, at, layer)
                 at += QPointF(furniture.legend_width(layer), 0)
@@ -134,13 +148,19 @@ class Page:
             step = [(f"step {frame.iteration:,}", "muted", False)]
             end = furniture.write(painter, theme, QPointF(end + 10, at.y()), step, TEXT)
         words = [*scale_warning(frame, axes), *readout_words(frame)]
-        size = TEXT if end + furniture.length_of(words, TEXT) < self._card.right() - 12 else SMALL - 2
+        size = (
+            TEXT
+            if end + furniture.length_of(words, TEXT) < self._card.right() - 12
+            else SMALL - 2
+        )
         at.setX(self._card.right() - furniture.length_of(words, size))
         furniture.write(painter, theme, at, words, size)
 
     def _surroundings(self, painter: QPainter, theme: Theme, frame: Frame) -> None:
         card, bottom = self._card, self.whole.bottom() - _MARGIN - _SENTENCE
-        plots = frame.details.plots if frame.details and bottom > card.bottom() + 9 else ()
+        plots = (
+            frame.details.plots if frame.details and bottom > card.bottom() + 9 else ()
+        )
         row = QRectF(card.left(), card.bottom() + 8, card.width(), _PLOTS)
         for plot, box in zip(plots, plot_boxes(plots, row), strict=True):
             furniture.card(painter, theme, box, RADIUS)

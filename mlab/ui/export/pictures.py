@@ -17,16 +17,11 @@ from mlab.core.frame import Frame
 from mlab.export import FILMS, suffix_of
 from mlab.ui import theme
 from mlab.ui.export import films
-from mlab.ui.export.page import Look, Page
+from mlab.ui.export.page import Look, Page, usual_size
 
-SIZES = {".png": (1920, 1440), ".mp4": (1440, 1080)}  # the others: 960 × 720
 _OPTIONS = ("size", "theme", "plots", "view", "camera")
 _SAMPLES = 2_500_000  # of the field, which is smooth or has soft edges
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-
-
-def usual_size(suffix: str) -> tuple[int, int]:
-    return SIZES.get(suffix, (960, 720))
 
 
 @contextmanager
@@ -49,7 +44,7 @@ def write_picture(run: Engine, path: Path, progress: Progress, **options: Any) -
         raise unknown("option", name, _OPTIONS[:3])
     suffix = suffix_of(path)
     given = {name: value for name, value in options.items() if value is not None}
-    look = Look(**{"size": usual_size(suffix)} | given)
+    look = Look(given.pop("size", usual_size(suffix)), **given)
     with _qt(), replacing(path) as draft:
         if suffix in FILMS:
             films.write(run, draft, look, progress)
@@ -81,7 +76,9 @@ def _svg(page: Page, frame: Frame) -> bytes:
     with QPainter(svg) as painter:
         page.paint(painter, frame)
     text = _NOT_XML.sub("\ufffd", bytes(buffer.data().data()).decode(errors="replace"))
-    return text.replace('font-family="Inter"', 'font-family="Inter, sans-serif"').encode()
+    return text.replace(
+        'font-family="Inter"', 'font-family="Inter, Helvetica, Arial, sans-serif"'
+    ).encode()
 
 
 def _pdf(page: Page, frame: Frame) -> bytes:

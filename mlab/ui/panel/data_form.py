@@ -1,32 +1,33 @@
-"""Choosing built-in data."""
+"""Choosing the data."""
 
 from typing import Any
 
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from mlab.core import edits
 from mlab.core.edits import Problem
 from mlab.core.errors import InputError
-from mlab.core.params import SEED, ClassPair, Position, is_random, specs
-from mlab.core.points import Images, Points
+from mlab.core.params import SEED, is_random
+from mlab.core.points import Images
 from mlab.core.words import count
 from mlab.data import TITLES, dataset, names_for
 from mlab.data.bundled import TABLES, column_title, numeric_columns
 from mlab.data.generators import GENERATORS, OPTIONS
+from mlab.data.tables.choice import spreads_differ
 from mlab.labs import lab_info
 from mlab.ui.panel.entries import NumberField
+from mlab.ui.player import afresh
 from mlab.ui.session import Session
-from mlab.ui.widgets import Picker, column, holder, label, row
+from mlab.ui.widgets import Picker, button, column, holder, label, row
 from mlab.ui.worker import Trouble
 
-
-def wants_standardising(data: Points) -> bool:
-    """Whether the columns' scales are far from each other's, or from 1."""
-    spread = data.scaling(True).scale
-    return bool(spread.max() > 4 * spread.min() or spread.max() > 4)
+_OWN, _OPEN = "own file", "open a file"
 
 
 class DataForm(QWidget):
+    file_wanted = Signal()
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -52,7 +53,10 @@ class DataForm(QWidget):
         sliders = row(points, noise, gap=14), row(classes, seed, gap=14)
         for field in self.fields.values():
             field.entry.setFixedWidth(56)
-        self.setLayout(column(self.source, self._axes, *sliders, self.note, gap=6))
+        self.again = button("Choose other columns…", "", "fold")
+        self.again.hide()
+        parts = self.source, self.again, self._axes, *sliders, self.note
+        self.setLayout(column(*parts, gap=6))
 
     def show_problem(self, lab: str, problem: Problem) -> None:
         self._problem, data = problem, problem.data
@@ -64,6 +68,15 @@ class DataForm(QWidget):
             for key in names_for(lab_info(lab).takes)
         }
         self.source.setPlaceholderText(count(len(data), "point"))
+        if source and source.title:  # the user's own file
+            name, title = (
+                _OWN,
+                self.fontMetrics().elidedText(
+                    source.title, Qt.TextElideMode.ElideMiddle, 190
+                ),
+            )
+            words = {_OWN: title + " (edited)" * data.edited} | words
+        words[_OPEN] = "Open a file…"
         self.source.offer(words, name)
         for option, field in self.fields.items():
             value = getattr(source, option, None)
@@ -77,12 +90,16 @@ class DataForm(QWidget):
             titles = {c: column_title(c) for c in numeric_columns(source.name)}
             for axis, picker in self.columns.items():
                 picker.offer(titles, getattr(source, axis))
-        dropped = source.dropped if source else 0
-        self.note.setText(f"{count(dropped, 'row')} with missing values left out.")
-        self.note.setVisible(dropped > 0)
+        self.note.setText(losses := source.losses if source else "")
+        self.note.setVisible(bool(losses))
 
     def _source_picked(self) -> None:
-        self._load(self.source.currentData(), {}, fresh=True)
+        name = self.source.currentData()
+        if name == _OPEN:
+            self._session.send(lambda player: None)  # a new frame restores the form
+            self.file_wanted.emit()
+        elif name != _OWN:
+            self._load(name, {}, fresh=True)
 
     def _column_picked(self) -> None:
         columns = {axis: picker.currentData() for axis, picker in self.columns.items()}
@@ -115,13 +132,6 @@ class DataForm(QWidget):
             return
         changes: list[edits.Edit] = [edits.Load(data), edits.Reseed(seed)]
         if fresh:  # what was chosen for the old data no longer fits
-            known = specs(self._problem.params.__class__)
-            stale: dict[str, Any] = {
-                key: None
-                for key in known
-                if isinstance(known[key], Position | ClassPair)
-            }
-            if "standardize" in known:
-                stale["standardize"] = name in TABLES and wants_standardising(data)
-            changes.append(edits.Set(stale))
+            uneven = name in TABLES and spreads_differ(data.scaling(True).scale)
+            changes.append(afresh(self._problem.params, bool(uneven)))
         self._session.edit(changes, fresh, gesture=gesture, restart=True, replaces=True)

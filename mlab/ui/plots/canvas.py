@@ -34,7 +34,7 @@ class Canvas(pg.PlotWidget):
         self._session = session
         self._detailed_ids = np.empty(0, int)  # the points that `details` describes
         self._pointer: np.ndarray | None = None
-        self._at_home = True  # until the user takes over, a resize fits again
+        self.at_home = True  # until the user takes over, a resize fits again
         self._size = np.ones(2)
 
         self.setAccessibleName("Canvas")
@@ -66,10 +66,10 @@ class Canvas(pg.PlotWidget):
         self.viewport().update()
 
     def hold_still(self) -> None:
-        self._at_home = False
+        self.at_home = False
 
     def fit_when_resized(self) -> None:
-        self._at_home = True
+        self.at_home = True
 
     def fit(self) -> None:
         self._session.send(lambda player: player.fit())
@@ -90,7 +90,7 @@ class Canvas(pg.PlotWidget):
         self.show_corners(pivot + (corners - pivot) / factor)
 
     def _go_home(self, view: View) -> None:
-        self._at_home = True
+        self.at_home = True
         self.show_corners(view.corners)
 
     def _resized(self) -> None:
@@ -100,7 +100,7 @@ class Canvas(pg.PlotWidget):
         if self.frame is not None:
             centre = corners.mean(axis=0)
             self.show_corners(centre + (corners - centre) * growth)
-            if self._at_home:
+            if self.at_home:
                 self._session.worker.send(lambda player: player.fit())
 
     def _range_changed(self) -> None:
@@ -149,7 +149,11 @@ class Canvas(pg.PlotWidget):
             top = TOOLBAR_HEIGHT * bool(self.tools_width)
             paint_picture(painter, theme, axes, frame, top)
             if frame.picture.places is not None and not len(frame.problem.data):
-                self._prompt(painter, theme, "Click anywhere to add a point, or drop a table here.")
+                self._prompt(
+                    painter,
+                    theme,
+                    "Click anywhere to add a point, or drop a table here.",
+                )
             self._readout(painter, theme)
             self._at_pointer(painter, theme, frame)
         alone = frame is None or frame.picture.beside is None
@@ -162,7 +166,10 @@ class Canvas(pg.PlotWidget):
 
     def readout(self) -> tuple[Words, bool]:
         """The headline numbers, and whether they fit beside the tools."""
-        words, room = readout_words(self.frame), self.box.width() - self.tools_width - 22
+        words, room = (
+            readout_words(self.frame),
+            self.box.width() - self.tools_width - 22,
+        )
         return words, furniture.chip_box([words]).width() <= room
 
     def _readout(self, painter: QPainter, theme: Theme) -> None:

@@ -78,7 +78,9 @@ def canvas_axes(
     name_starts = box.right() - 10 - width_of(across, bold=True)
     at = QPointF(name_starts, box.bottom() - 8)
     write(painter, theme, at, [(across, "muted", True)], SMALL)
-    write(painter, theme, QPointF(box.left() + 10, top + 14), [(up, "muted", True)], SMALL)
+    write(
+        painter, theme, QPointF(box.left() + 10, top + 14), [(up, "muted", True)], SMALL
+    )
     for value, text in fitting_ticks(axes.xlim, box.width() / 1.6).items():
         x = axes.pixels((value, axes.ylim[0]))[0]
         left = x - width_of(text) / 2

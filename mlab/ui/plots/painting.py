@@ -39,4 +39,6 @@ def scale_warning(frame: Frame, axes: Axes) -> Words:
     if frame.unit is None:
         return []
     across, up = np.abs(axes.zoom) * frame.unit
-    return [] if 0.8 < across / up < 1.25 else [("Axes not to scale    ", "warn", False)]
+    return (
+        [] if 0.8 < across / up < 1.25 else [("Axes not to scale    ", "warn", False)]
+    )

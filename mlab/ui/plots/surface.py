@@ -152,7 +152,9 @@ class Surface:
         for start in range(turns := 1 + len(pixels) // 1_000):
             part, classes = pixels[start::turns], layer.classes[start::turns]
             for index in np.flatnonzero(np.bincount(classes)).tolist():
-                self._stamps(part[classes == index], sprites.dot(self.theme, index, size))
+                self._stamps(
+                    part[classes == index], sprites.dot(self.theme, index, size)
+                )
         self.painter.setOpacity(1)
 
     @draw.register

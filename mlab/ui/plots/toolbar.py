@@ -102,10 +102,15 @@ class Toolbar(QFrame):
             if len(names) > _MOST_NAMED:  # only the chosen class has room for a name
                 words = ["" for _ in names]
                 chosen = gestures.class_index
-                words[chosen] = metrics.elidedText(names[chosen], Qt.TextElideMode.ElideRight, 80)
+                words[chosen] = metrics.elidedText(
+                    names[chosen], Qt.TextElideMode.ElideRight, 80
+                )
             self.classes.offer(
                 {str(i): word for i, word in enumerate(words)},
-                {str(i): f"Click to add: {n} ({(i + 1) % 10})." for i, n in enumerate(names)},
+                {
+                    str(i): f"Click to add: {n} ({(i + 1) % 10})."
+                    for i, n in enumerate(names)
+                },
             )
             for index, made in enumerate(self.classes.buttons.values()):
                 made.setIcon(QIcon(sprites.stamp(sprites.dot(theme, index, 10), 3)))
