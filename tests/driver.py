@@ -47,7 +47,7 @@ class Driver:
 
     def settle(self):
         spin(1)
-        self.until(lambda: self.window.session.settled)
+        self.until(lambda: self.window.session.settled and self.window.jobs.idle)
         return self
 
     @property

@@ -1,7 +1,14 @@
 """Helpers for tests that need no window."""
 
+import ast
+import contextlib
+import csv
 import dataclasses
+import io
+import json
 import re
+import runpy
+import zipfile
 from collections.abc import Mapping
 
 import numpy as np
@@ -80,3 +87,34 @@ def assert_sound(run):
     for plot in frame.details.plots:
         for low, high in (plot.xlim, plot.ylim):
             assert -np.inf < low < high < np.inf, plot.title
+
+
+def rewritten(path, change):
+    """A copy of a zip whose members, a dict of bytes, have been changed in place."""
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    change(members)
+    twin = path.with_stem(f"{path.stem} changed")
+    with zipfile.ZipFile(twin, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return twin
+
+
+def without_checkpoints(path):
+    return rewritten(path, lambda members: members.pop("checkpoints.json"))
+
+
+def printed_by(script):
+    """An exported script's JSON. It must name nothing of mlab or Qt to import."""
+    for node in ast.walk(ast.parse(script.read_text("utf-8"))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            assert not re.search("mlab|PySide|pyqtgraph", ast.unparse(node))
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        runpy.run_path(str(script), run_name="__main__")
+    return json.loads(printed.getvalue())
+
+
+def csv_rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file))

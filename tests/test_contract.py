@@ -8,16 +8,22 @@ import numpy as np
 import pytest
 
 import mlab
+from mlab.core.edits import Move, Shift
 from mlab.core.params import Choice, Number, Numbers, Switch, Typed, specs
+from mlab.core.words import strict
 from mlab.labs import catalogue
+from mlab.saving import document
 from tests.support import (
     SCENES,
     arrays_in,
     assert_same,
     assert_sound,
+    csv_rows,
     look,
     noisy,
+    printed_by,
     snapshot,
+    without_checkpoints,
 )
 
 POINT_LABS = [
@@ -81,6 +87,49 @@ def test_results_are_copies(lab, scene):
     assert_same(list(arrays_in(run.results)), before)
 
 
+def worked_on(lab, scene):
+    """With steps on both sides of an edit, rewound a little, and paused in mid-step."""
+    run = mlab.Run(lab, scene=scene).step(5)
+    if len(run.data) > 3:
+        run.edit(Move(1, (0.3, 0.2))).edit(Shift((0.01, 0.02))).step(4)
+    return run.seek(run.previous).step_phase()
+
+
+@every_scene
+def test_a_saved_run_shows_the_same_rewinds_and_goes_on_alike(lab, scene, tmp_path):
+    run, path = worked_on(lab, scene), tmp_path / "run.mlab"
+    for _ in ("in mid-step", "after a whole step"):
+        run.save(path)
+        quick, replayed = mlab.load(path), mlab.load(without_checkpoints(path))
+        for twin in (quick, replayed):
+            assert_same((snapshot(twin), twin.reach), (snapshot(run), run.reach))
+            assert_same(list(arrays_in(look(twin))), list(arrays_in(look(run))))
+        run.step()
+    assert document.read(path)[1].marks or not run.iteration
+    later, earlier = run.iteration + 8, run.iteration // 3
+    expected = snapshot(run.step(later - run.iteration)), snapshot(run.seek(earlier))
+    for twin in (quick, replayed):
+        found = (
+            snapshot(twin.step(later - twin.iteration)),
+            snapshot(twin.seek(earlier)),
+        )
+        assert_same(found, expected)
+
+
+@every_scene
+def test_the_exported_script_and_table_hold_the_same_numbers(lab, scene, tmp_path):
+    run = worked_on(lab, scene)
+    before = snapshot(run)
+    run.export(tmp_path / "run.py").export(tmp_path / "run.csv")
+    assert_same(snapshot(run), before)
+    assert printed_by(tmp_path / "run.py") == strict(run.results)
+    names, *rows = csv_rows(tmp_path / "run.csv")
+    assert rows and {len(row) for row in rows} == {len(names)}
+    names, *rows = csv_rows(tmp_path / "run.history.csv")
+    assert len(names) > 1 or run.status == "infeasible"
+    assert [int(row[0]) for row in rows] == list(range(run.reach[1] + 1))
+
+
 def extremes():
     for info in catalogue().values():
         for name, spec in specs(info.params).items():
@@ -130,7 +179,7 @@ DEGENERATE = {
     "collinear, mixed": (X[:, :1] * (1, 2), Y),
     "vertical": (X * (0, 1), Y),
     "one input": (X[:, :1], Y.astype(str)),
-    "six classes": noisy(1, 30, 6),
+    "ten classes": noisy(1, 30, 10),
     **{
         f"{name} {kind}": (change(points), Y)
         for kind, points in (("mixed", X), ("apart", APART))

@@ -18,7 +18,7 @@ from mlab.core.files import Progress, as_path
 from mlab.core.params import updated
 from mlab.data import dataset
 from mlab.data.sources import PICKS, Picks, is_table, read_table
-from mlab.export import files_of
+from mlab.export import vacant_files
 from mlab.labs import lab_info
 
 
@@ -44,7 +44,9 @@ def _setting(text: str) -> tuple[str, Any]:
     return name.strip(), value.strip()
 
 
-def _data(options: argparse.Namespace) -> tuple[Any, dict[str, Any]]:
+def _data(
+    options: argparse.Namespace, remarks: list[str]
+) -> tuple[Any, dict[str, Any]]:
     """The data, and what to pick from it."""
     picks = {n: v for n in PICKS if (v := getattr(options, n)) is not None}
     shape = {name: getattr(options, name) for name in ("count", "noise", "classes")}
@@ -57,20 +59,20 @@ def _data(options: argparse.Namespace) -> tuple[Any, dict[str, Any]]:
         with _bar("Reading") as progress:
             data = read_table(data, Picks(**picks).options, progress)
         sheet = f"Reading the sheet {data.sheet}." * (len(data.sheets) > 1)
-        tell(sheet, *data.notes)
+        remarks += [sheet, *data.notes]
     return data, picks
 
 
-def _build(options: argparse.Namespace) -> Run:
+def _build(options: argparse.Namespace, remarks: list[str]) -> Run:
     params = dict(map(_setting, options.set))
     if options.standardize:
         params["standardize"] = True
     if options.lab.lower().endswith(".mlab"):
-        return _reopen(options, params)
+        return _reopen(options, params, remarks)
     if os.path.isfile(options.lab) and "." in options.lab:
         raise InputError(f"Name a lab first: mlab run svm --data {options.lab}")
     updated(lab_info(options.lab).params(), params)  # or `--set seed=1` would clash
-    data, picks = _data(options)
+    data, picks = _data(options, remarks)
     seed, device = options.seed or 0, options.device or "auto"
     return Run(
         options.lab,
@@ -83,7 +85,9 @@ def _build(options: argparse.Namespace) -> Run:
     )
 
 
-def _reopen(options: argparse.Namespace, params: dict[str, Any]) -> Run:
+def _reopen(
+    options: argparse.Namespace, params: dict[str, Any], remarks: list[str]
+) -> Run:
     """Whatever else is given is an edit of the saved run."""
     if options.scene:
         raise InputError("A saved run has its own data, so --scene cannot go with it.")
@@ -94,7 +98,7 @@ def _reopen(options: argparse.Namespace, params: dict[str, Any]) -> Run:
     if options.seed is not None:
         run.edit(Reseed(options.seed))
     run.set(**params)
-    data, picks = _data(options)
+    data, picks = _data(options, remarks)
     if data is None and picks:
         raise InputError(f"--{next(iter(picks))} needs --data.")
     return run if data is None else run.set_data(data, **picks)
@@ -103,7 +107,7 @@ def _reopen(options: argparse.Namespace, params: dict[str, Any]) -> Run:
 def _outputs(options: argparse.Namespace) -> list[Path]:
     """Checked before the run, which may be long."""
     paths = [as_path(name) for name in options.out]
-    for file in (file for path in paths for file in files_of(path)):
+    for file in (file for path in paths for file in vacant_files(path)):
         if not file.parent.is_dir():
             raise InputError(f"Cannot write {file}: its folder does not exist.")
         source = options.data and as_path(options.data)
@@ -127,14 +131,16 @@ def _compute(run: Run, steps: int | None) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    paths, run = _outputs(options), _build(options)
+    remarks: list[str] = []  # held back, so that an error is the only line
+    paths, run = _outputs(options), _build(options, remarks)
     if (source := run.data.source) and source.x:
         roles = {"x": source.x, "y": source.y, "label": source.label}
         used = ", ".join(f"{role}={column or 'none'}" for role, column in roles.items())
-        tell(f"Using {used}" + f"; {source.losses}" * bool(source.losses))
+        remarks.append(f"Using {used}" + f"; {source.losses}" * bool(source.losses))
     _compute(run, options.steps)
     look = {"size": options.size, "theme": options.theme, "plots": not options.no_plots}
     for path in paths:
         with _bar(path.suffix[1:].upper()) as progress:
             run.export(path, progress=progress, **look)
+    tell(*remarks)
     report(run, options.json)

@@ -37,7 +37,7 @@ class Source:
     def losses(self) -> str:
         """The rows that are not among the points, in words."""
         dropped = f"{count(self.dropped, 'row')} with missing values left out."
-        sampled = f"A stratified sample of {self.sampled_from or 0:,} rows."
+        sampled = f"A stratified sample, from {self.sampled_from or 0:,} rows."
         return " ".join(
             [dropped] * bool(self.dropped) + [sampled] * bool(self.sampled_from)
         )

@@ -94,10 +94,10 @@ def resolve(
         takes = [kind for kind in takes if kind != "targets"]  # stay a classifier
     choice = Choice(picks.x, picks.y, picks.label, picks.sample, standardize)
     if is_table(data):
-        if not takes:
-            raise InputError(f"The {info.id} lab takes no data.")
         data = read_table(data, picks.options)
     if isinstance(data, Table):
+        if not info.takes_points:
+            raise InputError(f"The {info.id} lab takes no data from a table.")
         own = to_points(data, choice, takes, seed)
         if len(own) > info.max_points:
             raise InputError(

@@ -151,6 +151,8 @@ class Bundle:
                     assert isinstance(found, tuple)
                     yield _Use(home.span(node), found, hidden, hint)
                     return
+            case ast.Constant(value=str()) if hint and "[" in str(node.value):
+                yield _Use(home.span(node), (home.name, ""), hint=True)  # becomes Any
             case ast.Call(func=ast.Name(id="param"), args=[default, _]):
                 # A script has no controls, so a parameter keeps only its default.
                 (start, end), (left, right) = home.span(node), home.span(default)

@@ -19,7 +19,7 @@ KEPT = 20  # files for each lab
 _DAY = 86_400
 
 
-def autosaves(folder: Path, lab: str = "*") -> list[tuple[float, Path]]:
+def autosaves(folder: Path, lab: str = "[a-z]*") -> list[tuple[float, Path]]:
     """With the time of each, the latest first."""
     found = []
     for path in folder.glob(f"{lab}.*.mlab"):

@@ -21,7 +21,7 @@ def seconds(work, repeats):
         began = perf_counter()
         work(i)
         times.append(perf_counter() - began)
-    return median(times[1:])
+    return median(times[1:] or times)
 
 
 def grid():
@@ -38,7 +38,7 @@ def report(name, ours, theirs, target):
     """Print one row, and say whether it meets its target ratio."""
     ratio = theirs / ours
     print(
-        f"\n{name:58}{1e3 * ours:9.2f} ms {1e3 * theirs:9.2f} ms {ratio:7.1f}x"
+        f"\n{name:58}{1e3 * ours:9.2f} ms {1e3 * theirs:9.2f} ms {ratio:7.2f}x"
         f"   target {target}x",
         end="",
     )
@@ -78,3 +78,9 @@ def plain_gan_seconds(hidden, batch_size, d_steps):
             for_g.step()
 
     return seconds(train, 5) / 100
+
+
+def in_turns(*works, repeats):
+    """The median time of each. Taking turns spreads the machine's noise over all."""
+    rounds = [[seconds(work, 0) for work in works] for _ in range(repeats + 1)]
+    return [median(times[1:]) for times in zip(*rounds, strict=True)]

@@ -1,17 +1,21 @@
 """The part of the lab contract that needs a window."""
 
 import re
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QPushButton
 
+import mlab
 from mlab.labs import catalogue
 from mlab.ui.panel.theory import to_page
 from mlab.ui.panel.typeset import to_image, to_svg
 from tests.driver import pixels
+from tests.support import SCENES
 
 
 def assert_typeset(latex, inline=False):
@@ -87,3 +91,23 @@ def test_the_lesson_and_the_code_show(open_window, lab):
 def test_a_sign_is_kept_and_set_close(qapp, sign):
     bare, signed = (to_image(to_svg(f"y = {s}1"), "#000000", 1) for s in ("", sign))
     assert 5 < signed.width() - bare.width() < 13
+
+
+@pytest.mark.parametrize(("lab", "scene"), SCENES)
+def test_every_scene_exports_as_pictures(qapp, tmp_path, lab, scene):
+    run = mlab.Run(lab, scene=scene).step(2)
+    for suffix in ("png", "svg", "pdf", "gif"):
+        run.export(tmp_path / f"run.{suffix}", size=(640, 480))
+    with (
+        Image.open(tmp_path / "run.png") as still,
+        Image.open(tmp_path / "run.gif") as film,
+    ):
+        assert still.size == film.size == (640, 480)
+        assert colours(np.asarray(still, int)[40:280, 20:-20]) > 30
+        assert film.n_frames == run.iteration + 1
+        film.seek(run.iteration)
+        assert np.abs(np.asarray(film.convert("RGB"), int) - still).mean() < 1.5
+    svg = ElementTree.parse(tmp_path / "run.svg")
+    assert run.info.title in "".join(svg.getroot().itertext())
+    assert len(svg.findall(".//{*}path")) + len(svg.findall(".//{*}polyline")) > 3
+    assert b"/Font" in (tmp_path / "run.pdf").read_bytes()

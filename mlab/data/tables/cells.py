@@ -41,7 +41,10 @@ _BARE = {
     ".": str.maketrans("", "", ",' "),
     ",": str.maketrans(",", ".", ".' "),
 }
-_SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'"})
+_SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'"}) | {
+    wide: wide - 0xFEE0
+    for wide in range(0xFF01, 0xFF5F)  # full-width ASCII
+}
 _MARK_WORDS = {".": "point", ",": "comma"}
 _LONGEST_NUMBER = 60
 
@@ -120,6 +123,12 @@ class Cells:
         return cls(np.array(numbers, float), np.array(codes, int), list(index))
 
     @classmethod
+    def of_words(cls, series: Any) -> Self:
+        """From a pandas series, whatever it holds."""
+        codes, words = series.factorize()
+        return cls(np.broadcast_to(np.nan, len(codes)), codes, [*map(str, words)])
+
+    @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         numbers = np.concatenate([part.numbers for part in parts])
         if not any(part.words for part in parts):
@@ -156,10 +165,11 @@ def typed(name: str, cells: Cells, mark: str | None) -> tuple[Column, str]:
         doubt = ""
         if count > len(strays):
             doubt = (
-                f"Data row {strays[0] + 1:,} of the column {name} holds "
+                f"Data row {strays[0] + 1:,} of {name!r} holds "
                 f"{reprlib.repr(words[cells.codes[strays[0]]])}, which is not a number."
             )
-        return _as_text(name, cells, words, doubt), ""
+        column = _as_text(name, cells, words, doubt)
+        return column, _near_twins(column)
 
     unsure = next(
         (w for w, r in zip(words, readings, strict=True) if r and r.unsure), ""
@@ -181,6 +191,16 @@ def typed(name: str, cells: Cells, mark: str | None) -> tuple[Column, str]:
         if chosen != mark:
             note += f", though other columns have a decimal {_MARK_WORDS[mark]}"
     return Column(name, numbers, unit=unit), note and f"{note}."
+
+
+def _near_twins(column: Column) -> str:
+    """Values such as "Perch" and "perch." may be one class typed in two ways."""
+    seen: dict[str, str] = {}
+    for word in map(str, column.words or ()) if column.levels is not None else ():
+        twin = seen.setdefault(word.translate(_SIGNS).casefold().rstrip("."), word)
+        if twin != word and len(word) > 1:
+            return f"In {column.name!r}, {twin!r} and {word!r} count as different."
+    return ""
 
 
 def _value(number: Reading | None, mark: str | None) -> float:

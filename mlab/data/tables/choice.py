@@ -246,7 +246,7 @@ def _admit_axis(column: Column) -> None:
         )
     if len(far := np.flatnonzero(np.abs(column.values) > MAX_COORDINATE)):
         raise InputError(
-            f"Data row {far[0] + 1:,} of the column {column.name} holds "
+            f"Data row {far[0] + 1:,} of {column.name!r} holds "
             f"{column.values[far[0]]:g}. Values must lie within ±{MAX_COORDINATE:g}."
         )
 

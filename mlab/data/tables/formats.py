@@ -117,26 +117,18 @@ def read_frame(frame: Any) -> Table:
     ]
     columns = []
     for _, series in frame.items():
+        if hasattr(series, "cat"):
+            series = series.astype(object).infer_objects()
         if series.dtype.kind in "iuf":
             columns.append(Cells(series.to_numpy(float, na_value=math.nan, copy=True)))
         else:
-            codes, words = series.astype(str).where(series.notna()).factorize()
-            columns.append(Cells(np.full(len(frame), np.nan), codes, list(words)))
+            columns.append(Cells.of_words(series))
     table = assemble(names, columns, None)
-    # The labels that come back are the frame's own, such as True and not "True".
-    own = {
-        name: {str(v): v for v in series.dropna().unique().tolist()}
-        for name, (_, series) in zip(names, frame.items(), strict=True)
-        if series.dtype.kind == "b"
-    }
-    return replace(
-        table,
-        columns=tuple(
-            replace(c, words=tuple(own[c.name][str(w)] for w in c.words))
-            if c.name in own and c.words
-            else c
-            for c in table.columns
-        ),
-        form="pandas frame",
-        name="frame",
+    flags = {n for n, kind in zip(names, frame.dtypes, strict=True) if kind.kind == "b"}
+    own = (  # predictions then come back as True, and not as "True"
+        replace(c, words=tuple(w == "True" for w in c.words or ()))
+        if c.name in flags
+        else c
+        for c in table.columns
     )
+    return replace(table, columns=tuple(own), form="pandas frame", name="frame")

@@ -27,7 +27,7 @@ Row = list[Cell]
 
 SAMPLE_ROWS = 300  # the layout is judged from this many
 _COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]$)|%( |%|$)|//")
-_RULE = re.compile(r"[-=_:+| ]*")
+_RULE = re.compile(r"[-=_:+|~ ]*|```\w*")
 _CAPTION = re.compile(r"[^\W\d][^\d:]*:( |$)")  # Source: …
 _SUMMARY = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|(mean|average)):?", re.I)
 _ROW_NUMBER = re.compile(
@@ -65,7 +65,7 @@ def is_comment(row: Row) -> bool:
 def _is_blank(row: Row) -> bool:
     """Empty, or a rule such as ---|---."""
     ruled = all(isinstance(cell, str) and _RULE.fullmatch(cell) for cell in row)
-    return ruled and (not row or any(len(str(cell)) > 2 for cell in row))
+    return ruled and (len(row) != 1 or len(str(row[0])) > 2)
 
 
 def _filled(row: Row) -> int:
@@ -159,13 +159,16 @@ def find_layout(sample: Sequence[Row], options: Options, ragged: bool) -> Layout
     heads = [i for i in heads if 2 * _filled(rows[i]) > usual or not sample[i][0]] or [
         i for i in heads if ragged and i + 1 == first
     ]
-    if not heads and (options.header or _counts_up(rows, solid, numeric)):
+    if not heads and (options.header or _counts_up(rows, full, numeric)):
         heads = full[:1]
     if options.header is False:
         heads = []
     layout = Layout(0, width, numeric, [""] * width, comments=comments)
     if heads:
-        top = _read_header(layout, rows, heads)
+        worded = [i for i in live if tally(i, "text") and not tally(i, "number")]
+        top = _read_header(layout, rows, heads, worded)
+        if len(sample[top]) == width and len(layout.names) == width - 1 == usual - 1:
+            layout.names.append("")  # its last cell is there, but empty
     else:
         flawed = (  # data, though with a word where a number should be
             i
@@ -192,25 +195,27 @@ def find_layout(sample: Sequence[Row], options: Options, ragged: bool) -> Layout
     return layout
 
 
-def _counts_up(rows: list[Row], solid: list[int], numeric: list[int]) -> bool:
+def _counts_up(rows: list[Row], full: list[int], numeric: list[int]) -> bool:
     """Whether the first numbers are names, as pandas's 0, 1, 2 or a run of years."""
-    if len(solid) < 3 or len(numeric) < 2:
+    if len(full) < 3 or len(numeric) < 2:
         return False
     top, *below = (
-        [spelt(row[c]) for c in numeric if c < len(row) and row[c] != ""]
-        for row in (rows[i] for i in solid)
+        [spelt(row[c]) for c in numeric if c < len(row) and kind(row[c]) == "number"]
+        for row in (rows[i] for i in full)
     )
     if len(top) < 2 or not all(word.isdecimal() for word in top):
         return False
     if any(int(b) - int(a) != 1 for a, b in pairwise(top)):
         return False
     if 1800 <= int(top[0]) <= 2100:
-        return not any(row[0][:2] == top[0][:2] == row[-1][:2] for row in below)
+        return not any(row and row[0][:2] == top[0][:2] == row[-1][:2] for row in below)
     whole = sum(all(word.isdecimal() for word in row) for row in below)
     return top[0] == "0" and not whole and (len(top) > 2 or len(below) > 20)
 
 
-def _read_header(layout: Layout, rows: list[Row], heads: list[int]) -> int:
+def _read_header(
+    layout: Layout, rows: list[Row], heads: list[int], worded: list[int]
+) -> int:
     """Sets the names and the start. Returns the header's first row."""
     top = heads[-1]
     for index in heads:  # Orange writes names, then types, then roles
@@ -224,17 +229,19 @@ def _read_header(layout: Layout, rows: list[Row], heads: list[int]) -> int:
             marked = [i for i, role in enumerate(roles) if role in ("class", "c")]
             layout.target = next(iter(marked), None)
             return index
-    layout.start, units = top + 1, []
     if top - 1 in heads and _filled(rows[top - 1]) >= max(_filled(rows[top]), 2):
-        top, units = top - 1, [spelt(unit).strip("()[]") for unit in rows[top]]
+        top -= 1
+    units = rows[top + 1] if top + 1 in (*heads, *worded) else []
+    layout.start = top + 1 + bool(units)
     layout.header = rows[top]
     layout.names = [spelt(name) for name in rows[top]]
     for column, name in enumerate(layout.names):
         if prefix := _ORANGE_PREFIX.match(name):
             layout.names[column] = name = name[prefix.end() :]
             layout.target = column if "c" in prefix[1] else layout.target
-        if any(units[column : column + 1]):
-            layout.names[column] = f"{name} ({units[column]})"
+        unit = "".join(map(spelt, units[column : column + 1])).strip("()[]-–")
+        if unit and f"({unit})" not in name:
+            layout.names[column] = f"{name} ({unit})"
     return top
 
 

@@ -1,5 +1,6 @@
 """Telling what kind of table a file holds. Its contents decide, and not its name."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -35,7 +36,9 @@ def _reading(name: str, options: Options) -> Iterator[None]:
 
 
 def _decoded(raw: bytes) -> CharsetMatch | None:
-    return from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1).best()
+    """The first encoding that fits. The library's own ranking can garble UTF-8."""
+    fitting = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf)
+    return min(fitting, key=lambda m: _ENCODINGS.index(m.encoding), default=None)
 
 
 def read_file(
@@ -86,8 +89,8 @@ def read_typed(
     with _reading(name, options):
         if "\0" in text:
             raise InputError(
-                "It is neither a workbook nor text in UTF-8, Windows-1252, or UTF-16 "
-                "with a byte-order mark."
+                "It holds bytes, such as NUL, that are not text in UTF-8, "
+                "Windows-1252, or UTF-16 with a byte-order mark."
             )
         if _MARKUP.match(text):
             raise InputError("It is JSON, XML, HTML or PDF. Save the table as CSV.")

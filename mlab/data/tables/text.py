@@ -170,7 +170,9 @@ class Form:
                 decimal=self.layout.mark or ".",
                 header=None,
                 skiprows=skip,
-                dtype={c: float if c in plain else "category" for c in range(width)},
+                dtype=dict.fromkeys(range(width), "category")
+                | dict.fromkeys(self.layout.numeric, object)
+                | dict.fromkeys(plain, float),
                 keep_default_na=False,
                 na_values=[] if aligned else {c: list(MISSING) for c in plain},
                 skipinitialspace=True,
@@ -180,11 +182,8 @@ class Form:
             return None
         if frame.shape[1] != width:
             return None
-        nothing = np.broadcast_to(np.nan, len(frame))
         cells = [
-            Cells(series.to_numpy())
-            if column in plain
-            else Cells(nothing, series.array.codes, list(series.array.categories))
+            Cells(series.to_numpy()) if column in plain else Cells.of_words(series)
             for column, series in frame.items()
         ]
         if aligned and ("" in cells[-1].words or frame[width - 1].hasnans):

@@ -82,7 +82,7 @@ def _cell(value: Any) -> Cell:
 def _sheet(
     book: CalamineWorkbook, name: str, options: Options, progress: Progress
 ) -> Table:
-    sheet = book.get_sheet_by_name(name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     admit(sheet.height, sheet.width)
     rows = []
     for number, row in enumerate(sheet.iter_rows() if sheet.height else ()):

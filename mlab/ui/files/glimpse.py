@@ -40,7 +40,6 @@ class Grid(QTableWidget):
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(22)
         self.horizontalHeader().setMaximumSectionSize(190)
-        self.horizontalHeader().setStretchLastSection(True)
 
     def show_table(self, table: Table, roles: dict[str, str]) -> None:
         """`roles` says what each chosen column is used as."""
@@ -71,6 +70,11 @@ class Grid(QTableWidget):
                 item.setForeground(theme.colour("warn" if math.isnan(value) else "ink"))
                 self.setItem(row, place, item)
         self.resizeColumnsToContents()
+        spare = (self.window().width() - 50 - self.horizontalHeader().length()) // len(
+            columns
+        )
+        for place in range(len(columns) * (spare > 0)):
+            self.setColumnWidth(place, self.columnWidth(place) + spare)
 
 
 class Scatter(QWidget):

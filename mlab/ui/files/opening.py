@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 def _read_pasted(text: str, options: Options, progress: Progress) -> Table:
     from mlab.data.tables.reader import read_typed
 
-    return read_typed(text, "the pasted table", options, progress)
+    return read_typed(text, "Pasted table", options, progress)
 
 
 def offers_data(mime: QMimeData) -> bool:
@@ -68,7 +68,7 @@ class Opening:
         else:
             buffer = QBuffer()
             QImage(mime.imageData()).save(buffer, "PNG")  # type: ignore[call-overload]
-            raw, name = bytes(buffer.data().data()), "the pasted picture"
+            raw, name = bytes(buffer.data().data()), "Pasted picture"
             self._picture(lambda: photos.ink_of(raw, name), name, None)
 
     def send_points(self, lab: str) -> None:

@@ -144,7 +144,7 @@ class Preview(QDialog):
     def _lay_out(self, cancel: QWidget) -> None:
         self._form = QFormLayout(verticalSpacing=6)
         for word, picker in {"Lab": self.lab, **self.columns}.items():
-            picker.setFixedWidth(240)
+            picker.setFixedWidth(250)
             self._form.addRow(label(word.replace("label", "Label")), picker)
         choices = holder(
             column(self._form, self.standardize, self.sample, self._sampling, None)
@@ -201,9 +201,7 @@ class Preview(QDialog):
 
     def _show_table(self, table: Table) -> None:
         self.table = table
-        self.title.setText(
-            table.name[:1].upper() + table.name[1:] if " " in table.name else table.name
-        )
+        self.title.setText(table.name)
         self.reading.setText(" ".join([table.description, *table.notes[:4]]))
         self.options["sheet"].offer(
             {s: f"Sheet: {s}" for s in table.sheets}, table.sheet

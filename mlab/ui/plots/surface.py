@@ -26,7 +26,8 @@ def marker_scale(count: int) -> float:
 
 def polygon(points: np.ndarray) -> QPolygonF:
     made = pg.functions.create_qpolygonf(len(points))
-    pg.functions.ndarray_from_qpolygonf(made)[:] = points
+    if len(points):
+        pg.functions.ndarray_from_qpolygonf(made)[:] = points
     return made
 
 
@@ -149,7 +150,9 @@ class Surface:
         )
         self.painter.setOpacity(layer.opacity)
         # In turns, or on crowded data the last class would bury the others.
-        for start in range(turns := 1 + len(pixels) // 1_000):
+        for start in range(
+            turns := max(1 + len(pixels) // 1_000, min(len(pixels) // 100, 8))
+        ):
             part, classes = pixels[start::turns], layer.classes[start::turns]
             for index in np.flatnonzero(np.bincount(classes)).tolist():
                 self._stamps(

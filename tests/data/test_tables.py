@@ -1,0 +1,345 @@
+"""The reader: files as people save them give the same table as clean ones."""
+
+import csv
+import io
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.datasets import dump_svmlight_file
+
+import mlab
+from mlab.data.tables import reader, text, workbook
+from mlab.data.tables.choice import guess_label
+from mlab.data.tables.layout import Options
+from mlab.data.tables.reader import read_file, read_typed
+from tests.support import assert_same, rewritten
+
+NAMES = ["Größe", "weight (g)", "kind"]
+ROWS = [
+    [round(1.5 + 0.37 * i, 2), round(1200.25 - 31.5 * i, 2), ["été", "winter"][i % 2]]
+    for i in range(14)
+]
+
+
+def written(rows=ROWS, names=NAMES, separator=",", end="\n", **options):
+    out = io.StringIO()
+    writer = csv.writer(out, delimiter=separator, lineterminator=end, **options)
+    writer.writerows([names, *rows] if names else rows)
+    return out.getvalue()
+
+
+def restyled(style):
+    return [[style(c) if isinstance(c, float) else c for c in row] for row in ROWS]
+
+
+def comma(number):
+    return str(number).replace(".", ",")
+
+
+def german(number):
+    return f"{number:,}".translate(str.maketrans(",.", ".,"))
+
+
+def cells(table):
+    columns = (
+        [None if np.isnan(v) else column.label(v) for v in column.values]
+        for column in table.columns
+    )
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def names(table):
+    return [column.name for column in table.columns]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_(content, **options):
+        path = tmp_path / "données 学.dat"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_file(path, Options(**options))
+
+    return read_
+
+
+CLEAN = written()
+HEADER, BODY = CLEAN.split("\n", 1)
+NUMBERED = [[i, *row] for i, row in enumerate(ROWS, 1)]
+ALIGNED = "".join(f"{a:>8}   {b:>11}   {c}\n" for a, b, c in [NAMES, *ROWS])
+ARFF = (
+    "% a note\n@RELATION r\n@attribute\t'Größe' real\n@attribute 'weight (g)' NUMERIC\n"
+)
+FORMS = {
+    "clean": CLEAN,
+    "CRLF, no last newline": written(end="\r\n").rstrip(),
+    "CR": written(end="\r"),
+    "doubled CR": written(end="\r\r\n"),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "UTF-16": written(separator="\t").encode("utf-16"),
+    "Windows-1252": CLEAN.encode("cp1252"),
+    "decomposed accents": CLEAN.replace("é", "e\u0301", 3),
+    "semicolons": written(restyled(comma), separator=";"),
+    "quoted decimal commas": written(restyled(comma)),
+    "thousands": written(restyled("{:,}".format)),
+    "German thousands": written(restyled(german), separator=";"),
+    "exponents": written(restyled("{:.8E}".format)),
+    "all quoted": written(quoting=csv.QUOTE_ALL),
+    "stray spaces": CLEAN.replace(",", " ,  ").replace("\n", "\u00a0\n"),
+    "trailing separators": written(separator=";", end=";\n"),
+    "title": f"Harvest, by season\n\nSamples:,14\n\n{CLEAN}",
+    "padded title": f"Harvest,,\n,,\n{CLEAN}",
+    "comments": f"# made 2021, by hand\n#\n{HEADER}\n# 1,2,gone\n{BODY}% the end\n",
+    "blank rows": CLEAN.replace("\n", "\n\n,,\n  \n", 4),
+    "footer": f"{CLEAN}Total,13936.75,\n\nSource: the farm, 2021\n",
+    "header repeated": CLEAN.replace("\n2.98", f"\n{HEADER}\n2.98"),
+    "sep line": "sep=;\n" + written(separator=";"),
+    "units row": f"Größe,weight,kind\n-,g,\n{BODY}",
+    "pandas index": pd.DataFrame(ROWS, columns=NAMES).to_csv(),
+    "R row names": written(NUMBERED),
+    "Id column": written(NUMBERED, ["Id", *NAMES]),
+    "aligned": ALIGNED,
+    "aligned, quoted": written(separator=" ", quoting=csv.QUOTE_NONNUMERIC),
+    "Markdown": "```\n|"
+    + written([["---"] * 3, *ROWS], separator="|", end="|\n|")[:-1]
+    + "```",
+    "Orange": written([["c", "c", "d"], ["", "", "class"], *ROWS], separator="\t"),
+    "Orange prefixes": written(names=["C#Größe", "C#weight (g)", "cD#kind"]),
+    "ARFF": f"{ARFF}@attribute kind {{été,winter}}\n@DATA\n{BODY}%\n",
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_forms(read, form):
+    table = read(FORMS[form])
+    assert (names(table), cells(table)) == (NAMES, ROWS)
+    assert guess_label(table).name == "kind"
+
+
+@pytest.mark.parametrize("separator", ",;\t ")
+@pytest.mark.parametrize("above", ["", "# a comment\n", "Harvest\n\n"])
+@pytest.mark.parametrize("rows", [ROWS, NUMBERED])
+def test_without_a_header_no_row_is_lost(read, separator, above, rows):
+    table = read(above + written(rows, None, separator))
+    assert (cells(table), names(table)[0]) == (ROWS, "column 1")
+
+
+def test_headers_that_are_numbers_or_comments(read):
+    x = np.random.default_rng(0).normal(size=(30, 3))
+    assert_same(cells(read(pd.DataFrame(x).to_csv(index=False))), x.tolist())
+    np.savetxt(out := io.StringIO(), x, header="a b c")
+    assert names(read(out.getvalue())) == ["a", "b", "c"]
+    assert names(read("land,2019,2020\nA,1.5,2\nB,3,4.5\nC,2,1\n"))[1:] == [
+        "2019",
+        "2020",
+    ]
+    assert len(read("0,1\n1,2\n2,5\n3,1\n")) == 4
+    assert len(read("0,1\n1,2\n2,5\n3,1\n", header=True)) == 3
+    assert len(read(CLEAN, header=False)) == 15
+
+
+@pytest.mark.parametrize("mark", ["", "NA", "?", "n/a", "NaN", "-", "#DIV/0!", "null"])
+@pytest.mark.parametrize("header", [NAMES, None])
+def test_missing_values(read, mark, header):
+    rows = [[mark, *ROWS[0][1:]], *ROWS[1:]]
+    assert cells(read(written(rows, header))) == [[None, *ROWS[0][1:]], *ROWS[1:]]
+
+
+def test_words_that_could_mean_missing_stay_classes(read):
+    table = read("x,s\n1.5,+\n2.5,-\n3.5,none\n4.5,NA\n")
+    assert [row[1] for row in cells(table)] == ["+", "-", "none", None]
+
+
+def test_units_in_cells_move_to_the_title(read):
+    table = read('cost,share\n"$1,200.50",5%\n-$3.00,7.5 %\n')
+    assert cells(table) == [[1200.5, 5], [-3, 7.5]]
+    assert [column.title for column in table.columns] == ["cost ($)", "share (%)"]
+
+
+def test_an_ambiguous_comma_is_not_guessed(read):
+    content = "a\tb\n1,234\t1\n2,500\t2\n"
+    assert "decimals or thousands" in read(content).columns[0].doubt
+    assert cells(read(content, decimal=","))[0][0] == 1.234
+    assert cells(read(content, decimal="."))[0][0] == 1234
+
+
+def test_what_is_assumed_is_said(read):
+    assert "25.461 was read as 25461" in read("a;b\n1,5;25.461\n2,5;3.000\n").notes[0]
+    assert "'Total 13936.75'" in read(FORMS["footer"]).notes[0]
+    assert "'Winter' and 'winter'" in read(CLEAN.replace("wi", "Wi", 1)).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "is empty"),
+        (HEADER, "no rows"),
+        (CLEAN.replace("2.24,", "2,24,"), "Line 4 has 4 values"),
+        (written(restyled(comma)).replace('"', ""), "decimal commas"),
+        (CLEAN.replace(",winter", ',"winter', 1), "Line 3 opens a quotation mark"),
+        (ALIGNED.replace("2.24", "    "), "Line 4 has 2 values for 3 columns"),
+        (bytes(range(256)), "not text"),
+        (CLEAN.encode("utf-16-le"), "byte-order mark"),
+        ('[{"a": 1}]', "JSON"),
+        (b"PK\x03\x04 and no more", "damaged"),
+        (f"{ARFF}@data\n1,2,3\n", "not valid ARFF"),
+        ("1 1:2 2:3\n1 1:2 2:3\n0 1:2 oops\n", "Line 3 is not LIBSVM"),
+        ("1 1:2 99999999999:3\n", "limit is 10,000"),
+        ("1," * 10_001 + "1\n", "limit is 10,000"),
+    ],
+    ids=range(14),
+)
+def test_refusals_name_the_cause(read, content, cause):
+    with pytest.raises(mlab.InputError, match=cause):
+        read(content)
+
+
+def test_an_oversized_file_is_refused_unread(tmp_path):
+    with (path := tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(501_000_000)
+    with pytest.raises(mlab.InputError, match="501 MB, and the limit is 500"):
+        read_file(path)
+
+
+def test_libsvm_equals_scikit_learns(read):
+    x = np.array([[0, 1.5, 0], [2, 0, -3.25], [0, 0, 0], [1, 1, 1]])
+    dump_svmlight_file(x, [1, -1, 1, -1], out := io.BytesIO(), zero_based=False)
+    table = read(out.getvalue())
+    assert cells(table) == np.column_stack([[1, -1, 1, -1], x]).tolist()
+    assert guess_label(table) is table.columns[0]
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".ods"])
+def test_workbooks(tmp_path, suffix):
+    with pd.ExcelWriter(path := tmp_path / f"book{suffix}") as book:
+        pd.DataFrame(["Please cite us."]).to_excel(book, sheet_name="About")
+        frame = pd.DataFrame(ROWS, columns=NAMES)
+        frame.to_excel(book, sheet_name="Data", startrow=3, startcol=2)
+        frame[:5].to_excel(book, sheet_name="Few", index=False)
+    table = read_file(path)
+    assert (table.sheet, names(table), cells(table)) == ("Data", NAMES, ROWS)
+    assert len(mlab.Run("knn", path, sheet="Few").data) == 5
+    with pytest.raises(mlab.InputError, match="About, Data, Few"):
+        read_file(path, Options(sheet="Other"))
+
+
+def test_workbooks_that_would_swell_are_refused(tmp_path, monkeypatch):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["ZZ1000000"] = 1, 2
+    book.save(path := tmp_path / "far.xlsx")
+    with pytest.raises(mlab.InputError, match="1,000,000 rows of 702 columns"):
+        read_file(path)
+
+    def repeat(members):
+        row = b'<table:table-row table:number-rows-repeated="999999999">'
+        members["content.xml"] = members["content.xml"].replace(
+            b"<table:table-row>", row
+        )
+
+    pd.DataFrame(ROWS).to_excel(ods := tmp_path / "book.ods", engine="odf")
+    with pytest.raises(mlab.InputError, match="50,000,000 cells"):
+        read_file(rewritten(ods, repeat))
+    monkeypatch.setattr(workbook, "MAX_BYTES", 1_000_000)
+    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("padding", bytes(3_000_000))
+    with pytest.raises(mlab.InputError, match="unpacks to 3 MB"):
+        read_file(path)
+
+
+@pytest.mark.parametrize("form", [f for f in FORMS if f != "ARFF"])
+def test_the_shortcuts_for_large_files_read_the_same(read, monkeypatch, form):
+    monkeypatch.setattr(text, "_WORTH_PANDAS", 0)
+    monkeypatch.setattr(text, "_PIECE", 60)
+    assert cells(read(FORMS[form])) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("late", "rows", "last"),
+    [
+        ("", 0, ROWS[-1]),
+        ("7.5,NA,new\n", 1, [7.5, None, "new"]),
+        ('"1,234.5",2,"a,b"\n', 1, [1234.5, 2, "a,b"]),
+        (f",,\n# 1,2,no\n{HEADER}\nSource: us\n", 0, ROWS[-1]),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_surprise_far_down_a_large_file(read, late, rows, last, encoding):
+    ascii_body = BODY.replace("été", "summer") * 1_500
+    assert len(ascii_body) > reader._TOP
+    table = read(f"{HEADER}\n{ascii_body}{BODY}{late}".encode(encoding))
+    assert len(table) == 14 * 1_501 + rows
+    assert cells(table)[-1] == last and "été" in table.columns[2].words
+
+
+def test_progress_is_reported_and_can_cancel(monkeypatch):
+    monkeypatch.setattr(text, "_PIECE", 60)
+    read_typed(CLEAN, "t", progress=(shares := []).append)
+    assert len(shares) > 2 and shares == sorted(shares) and shares[-1] == 1
+    with pytest.raises(ZeroDivisionError):
+        read_typed(CLEAN, "t", progress=lambda share: 1 / 0)
+
+
+NUMBER = st.integers(-(10**6), 10**6).map(lambda n: n / 100 + 0.005 * 2**-3)
+WORD = st.text('abcxyzé学,;"<>=& ', min_size=1, max_size=6).map(
+    lambda w: f"k{w.strip()}z".replace("  ", " ")
+)
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(st.tuples(NUMBER | st.none(), NUMBER, WORD), min_size=4, max_size=25),
+    st.permutations(range(3)),
+    st.sampled_from(",;\t"),
+    st.sampled_from([str, comma]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    st.sampled_from(["\n", "\r\n"]),
+    st.booleans(),
+)
+def test_what_is_written_is_read(
+    tmp_path_factory, rows, order, separator, style, encoding, end, header
+):
+    rows = [
+        [" ".join(c.split()) if isinstance(c := row[i], str) else c for i in order]
+        for row in [(1.25, 2.5, "kz"), *rows]
+    ]
+    spelt = [[style(c) if isinstance(c, float) else c for c in row] for row in rows]
+    path = tmp_path_factory.getbasetemp() / "written.csv"
+    path.write_bytes(
+        written(spelt, NAMES if header else None, separator, end).encode(encoding)
+    )
+    assert cells(read_file(path)) == rows
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(list(FORMS.values())), st.randoms(use_true_random=False))
+def test_a_mangled_file_gives_points_or_a_refusal(tmp_path_factory, content, random):
+    raw = bytearray(content if isinstance(content, bytes) else content.encode())
+    for _ in range(random.randint(1, 6)):
+        at = random.randrange(len(raw) + 1)
+        raw[at : at + random.choice([0, 1, 9, 400])] = random.choice(
+            [
+                b"",
+                b'"',
+                b",",
+                b"\n",
+                b"\r",
+                b"\t",
+                b" ",
+                b"1e999",
+                b"#",
+                b"\xff",
+                b":",
+                b"-",
+            ]
+        )
+    (path := tmp_path_factory.getbasetemp() / "mangled.csv").write_bytes(raw)
+    try:
+        data = mlab.Run("knn", path).data
+    except mlab.InputError as error:
+        assert len(str(error)) > 20
+    else:
+        assert np.isfinite(data.plane).all()
