@@ -33,10 +33,18 @@ def _scene_problem(info: LabInfo, scene: Scene, seed: int) -> Problem:
     if not scene.data:
         rows = [[*row, "A"] if "places" in info.takes else row for row in scene.points]
         x, y = [row[:-1] for row in rows], [row[-1] for row in rows]
-        return Problem(points(x, y), params, seed, scene.name)
+        return Problem(
+            points(x, y, regression=list(info.takes) == ["targets"]),
+            params,
+            seed,
+            scene.name,
+        )
     problem = Problem(dataset(**scene.data, seed=seed), params, seed, scene.name)
     for *place, label in scene.points:
-        extra = Add(np.array([place]), problem.data.classes.index(label))
+        if problem.data.regression:
+            extra = Add(np.array([[*place, label]]))
+        else:
+            extra = Add(np.array([place]), problem.data.classes.index(label))
         problem = extra.apply(problem)
     return problem
 

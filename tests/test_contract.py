@@ -3,6 +3,7 @@
 import gc
 import re
 import weakref
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -26,11 +27,7 @@ from tests.support import (
     without_checkpoints,
 )
 
-POINT_LABS = [
-    info.id
-    for info in catalogue().values()
-    if "classes" in info.takes or "places" in info.takes
-]
+POINT_LABS = [info.id for info in catalogue().values() if info.takes_points]
 ENDLESS = {"gan"}  # their own tests train them to the end
 every_scene = pytest.mark.parametrize(("lab", "scene"), SCENES)
 
@@ -192,35 +189,37 @@ DEGENERATE = {
         }.items()
     },
 }
-VARIANTS = {
-    "kernels": [
-        {"kernel": k, "outside": 1} for k in ("bowl", "polynomial", "tanh", "1/dist")
-    ],
-    "gan": [{"loss": "wasserstein", "grid": True}],
-    "attacks": [
-        {"method": "fgsm", "classifier": "linear"},
-        {"method": "cw", "compare": True},
-        {"mode": "curve", "norm": "l2"},
-    ],
-    "svm": [
-        {"C": np.inf, "hulls": True, "own_line": True, "perceptron": True},
-        {"kernel": "polynomial", "degree": 3},
-        {"kernel": "polynomial", "C": np.inf},
-        {"kernel": "gaussian", "C": 100},
-        {"kernel": "gaussian", "C": np.inf},
-        {"solver": "subgradient"},
-    ],
-    "perceptron": [{"bias": False, "probe": True}, {"order": "worst"}],
-    "knn": [{"k": 1, "voronoi": True}, {"metric": "linf", "stretch": 3}],
+T = X[:, 1] + X[:, 0] ** 2
+DEGENERATE_TARGETS = {
+    "none": (np.empty((0, 1)), []),
+    "one point": ([[1]], [2]),
+    "origin": ([[0], [0]], [0, 0]),
+    "one x": (0 * X[:, :1] + 3, T),
+    "constant y": (X[:, :1], 0 * T + 0.1),
+    "on a line": (X[:, :1], 2 * X[:, 0] + 1),
+    "repeats": (X[:, :1].round(), T),
+    "years and prices": (2000 + X[:, :1], 3e5 + 1e4 * T),
+    "huge": (X[:, :1] * 1e12, T * 1e12),
+    "tiny": (X[:, :1] * 1e-12, T * 1e-12),
+    "far": (X[:, :1] + 1e12, T + 1e12),
+    "uneven": (X[:, :1] * 1e12, T * 1e-12),
+    "largest": (X[:, :1] * 1e48, T * 1e48),
 }
+CASES = [
+    pytest.param(info.id, data, id=f"{info.id}-{kind}-{name}")
+    for info in catalogue().values()
+    for kind, cases in (("classes", DEGENERATE), ("targets", DEGENERATE_TARGETS))
+    if kind in info.takes or (kind == "classes" and "places" in info.takes)
+    for name, data in cases.items()
+]
 
 
-@pytest.mark.parametrize("case", DEGENERATE)
-@pytest.mark.parametrize("lab", POINT_LABS)
-def test_degenerate_data(lab, case):
+@pytest.mark.parametrize(("lab", "data"), CASES)
+def test_degenerate_data(lab, data):
+    variants = import_module(f"tests.labs.test_{lab}").VARIANTS
     scalable = "standardize" in specs(catalogue()[lab].params)
-    for params in ({}, *[{"standardize": True}] * scalable, *VARIANTS[lab]):
-        run = mlab.Run(lab, DEGENERATE[case], **params)
+    for params in ({}, *[{"standardize": True}] * scalable, *variants):
+        run = mlab.Run(lab, data, **params)
         assert_sound(run.step(1))
         assert_sound(run.step(20 if lab in ("gan", "attacks") else 300))
 
@@ -230,7 +229,8 @@ def test_too_many_points_are_refused(lab):
     limit = catalogue()[lab].max_points
     assert limit >= (1_000 if lab == "kernels" else 10_000)
     with pytest.raises(mlab.InputError, match=f"at most {limit:,} points"):
-        mlab.Run(lab, noisy(0, limit + 1))
+        x, y = noisy(0, limit + 1)
+        mlab.Run(lab, (x[:, :1], y))
 
 
 @pytest.mark.parametrize("lab", catalogue())

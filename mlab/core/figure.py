@@ -135,6 +135,12 @@ class Area(Stroke):
 
 
 @dataclass(frozen=True, eq=False)
+class Boxes(Stroke):
+    corners: np.ndarray  # (m, 2, 2): two opposite corners of each upright box
+    fill: float = 0.12  # opacity
+
+
+@dataclass(frozen=True, eq=False)
 class Arrow(Stroke):
     tail: Place
     head: Place
@@ -150,6 +156,7 @@ class Dots(Layer):
     classes: np.ndarray  # (n,)
     opacity: float = 1.0
     size: float | None = None  # relative to a lone point; None: by how crowded it is
+    colour: str = ""  # one for all, such as "muted" for points without a class
 
     @classmethod
     def of(cls, data: Points) -> Self:
@@ -179,6 +186,7 @@ class Note(Layer):
     colour: str = "ink"
     rise: float = 16  # pixels above its place
     heading: bool = False
+    backed: bool = True  # by a patch of paper, unless it is a heading
 
 
 @dataclass(frozen=True, eq=False)
@@ -196,6 +204,8 @@ class Handle(Layer):
     param: str
     text: str = ""
     colour: str = "ink"
+    # If given, the parameters that a drag to (x, y) sets instead.
+    pick: Callable[[float, float], Mapping[str, Any]] | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from mlab.data.arrays import points
 from mlab.data.bundled import TABLES, load_table
 from mlab.data.generators import GENERATORS, generate
 from mlab.data.images import DRAWING, IMAGE_TITLES, images
-from mlab.data.tables.choice import Choice
+from mlab.data.tables.choice import NONE, Choice
 
 __all__ = ["TITLES", "dataset", "names_for", "points"]
 
@@ -22,7 +22,7 @@ def names_for(kinds: Sequence[Kind]) -> list[str]:
     """The built-in data that suits a lab."""
     kind_by_name = (
         {name: generator.kind for name, generator in GENERATORS.items()}
-        | dict.fromkeys(TABLES, "classes")
+        | {n: "targets" if t.label == NONE else "classes" for n, t in TABLES.items()}
         | dict.fromkeys(IMAGE_TITLES, "images")
     )
     if "places" in kinds:  # there is no model to read a drawing, and any points will do

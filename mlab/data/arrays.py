@@ -89,6 +89,8 @@ def points(X: Any, y: Any = None, *, regression: bool | None = False) -> Points:
     With `regression=None`, one input with numeric y counts as regression.
     """
     x = inputs("X", X)
+    if regression and y is None and len(x):
+        raise InputError("Regression needs targets. Give (X, y), with one input in X.")
     given = ["A"] * len(x) if y is None else y
     y = _array("y", given)
     if y.dtype.kind == "U":  # numpy would have turned NaN and numbers into words
@@ -100,6 +102,7 @@ def points(X: Any, y: Any = None, *, regression: bool | None = False) -> Points:
         regression = x.shape[1] == 1 and y.dtype.kind in "iuf"
     if not regression:
         return Points(x, *_classes(y), ids)
+    x = x if len(x) else np.empty((0, 1))
     if x.shape[1] != 1:
         raise InputError(f"Regression takes one input, and X has {x.shape[1]}.")
     return Points(x, numbers("y", y), (), ids)

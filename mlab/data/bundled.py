@@ -6,8 +6,8 @@ from functools import cache
 from importlib.resources import files
 
 from mlab.core.files import unwatched
-from mlab.core.points import Points
-from mlab.data.tables.choice import Choice, to_points
+from mlab.core.points import Kind, Points
+from mlab.data.tables.choice import NONE, Choice, to_points
 from mlab.data.tables.layout import Options
 from mlab.data.tables.table import Table
 from mlab.data.tables.text import read_text
@@ -25,6 +25,7 @@ TABLES = {
     "iris": Bundled("Iris", "petal_length_cm", "petal_width_cm", "species"),
     "penguins": Bundled("Penguins", "bill_length_mm", "bill_depth_mm", "species"),
     "wine": Bundled("Wine", "alcohol", "flavanoids", "cultivar"),
+    "cars": Bundled("Cars (regression)", "horsepower", "mpg", NONE),
 }
 
 
@@ -59,8 +60,8 @@ def load_table(name: str, choice: Choice, seed: int) -> Points:
     choice = replace(
         choice, x=x, y=named.get("y", other.get(str(x), usual.y)), label=label
     )
-    takes = ("classes", "targets") if label == "none" else ("classes",)
-    data = to_points(table, choice, takes, seed)  # type: ignore[arg-type]
+    takes: tuple[Kind, ...] = ("classes", "targets") if label == NONE else ("classes",)
+    data = to_points(table, choice, takes, seed)
     assert data.source is not None
     return replace(
         data,

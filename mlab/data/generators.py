@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from string import ascii_uppercase
 from typing import Any
 
@@ -74,9 +75,19 @@ def _checkerboard(y: np.ndarray, classes: int, rng: Rng) -> np.ndarray:
     return np.column_stack([column + across, row + up]) - 2
 
 
-def _wave(y: np.ndarray, classes: int, rng: Rng) -> np.ndarray:
-    x = rng.uniform(-3, 3, len(y))
-    return np.column_stack([x, np.sin(1.5 * x) + 0.4 * x])
+# The conditional mean of y in each set for regression. x is uniform on ±CURVE_REACH.
+CURVE_REACH = 3.0
+CURVES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "slope": lambda x: 0.6 * x + 1,
+    "wave": lambda x: np.sin(1.5 * x) + 0.4 * x,
+    "cubic": lambda x: 0.2 * x**3 - 1.1 * x,
+    "peak": lambda x: 3 / (1 + 25 * (x / CURVE_REACH) ** 2),  # Runge's function
+}
+
+
+def _on_curve(name: str, y: np.ndarray, classes: int, rng: Rng) -> np.ndarray:
+    x = rng.uniform(-CURVE_REACH, CURVE_REACH, len(y))
+    return np.column_stack([x, CURVES[name](x)])
 
 
 def _ring_of_modes(y: np.ndarray, classes: int, rng: Rng) -> np.ndarray:
@@ -116,7 +127,16 @@ GENERATORS = {
     "xor": Generator("XOR", _xor, 100, 0.35),
     "spirals": Generator("Spirals", _spirals, 200, 0.06, classes=2),
     "checkerboard": Generator("Checkerboard", _checkerboard, 300, 0.0),
-    "wave": Generator("Wave (regression)", _wave, 30, 0.25, kind="targets"),
+    **{
+        name: Generator(
+            f"{name.title()} (regression)",
+            partial(_on_curve, name),
+            30,
+            0.25,
+            kind="targets",
+        )
+        for name in CURVES
+    },
     "eight": Generator("Eight Gaussians", _ring_of_modes, 2_000, 0.12, kind="places"),
     "nine": Generator("Nine Gaussians", _grid_of_modes, 2_000, 0.12, kind="places"),
     "ring": Generator("Ring", _ring, 2_000, 0.08, kind="places"),

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from mlab.core.errors import InputError, unknown
@@ -120,4 +120,20 @@ def resolve(
     arrays = data if isinstance(data, tuple) and len(data) == 2 else (data,)
     if "places" in takes:
         return points(arrays[0])
-    return points(*arrays, regression=None if "targets" in takes else False)
+    if "targets" not in takes:
+        return points(*arrays)
+    return points(*arrays, regression=None if "classes" in takes else True)
+
+
+def carried_over(data: Points, info: LabInfo) -> Points:
+    """Another lab's points, at the same places on this one's canvas."""
+    own = data.source and data.source.title
+    source = replace(data.source, label=None) if data.source and own else None
+    if data.regression and "targets" not in info.takes:
+        return replace(points(data.plane), names=data.names, source=source)
+    if not (data.regression or info.accepts(data)):
+        x, y = data.plane.T
+        return replace(
+            points(x[:, None], y, regression=True), names=data.names, source=source
+        )
+    return data

@@ -158,11 +158,7 @@ class Menus(QObject):
         entries: Entries = [
             (info.title, partial(self._window.opening.send_points, info.id))
             for info in catalogue().values()
-            if latest
-            and data
-            and info.takes_points
-            and info.accepts(data)
-            and info.id != latest.frame.lab
+            if latest and data and info.takes_points and info.id != latest.frame.lab
         ]
         self._list(self.send, entries, "No other lab takes these")
 

@@ -7,7 +7,13 @@ import torch
 import mlab
 from mlab.core.device import working_gpus
 from mlab.data.images import pixels
-from tests.benchmarks.timing import SMALL_GAN, plain_gan_seconds, report, seconds
+from tests.benchmarks.timing import (
+    SMALL_GAN,
+    in_turns,
+    plain_gan_seconds,
+    report,
+    seconds,
+)
 
 EPSILONS = np.linspace(0.03, 0.27, 6).tolist()
 needs_gpu = pytest.mark.skipif(not working_gpus(), reason="needs a GPU")
@@ -97,8 +103,8 @@ WORK = {
 def test_gpu_against_two_cpu_threads(name):
     (work, target), threads = WORK[name], torch.get_num_threads()
     torch.set_num_threads(2)
-    cpu, auto, forced = (
-        seconds(work(d), 3) for d in ("cpu", "auto", working_gpus()[0])
+    cpu, auto, forced = in_turns(
+        *map(work, ("cpu", "auto", working_gpus()[0])), repeats=5
     )
     torch.set_num_threads(threads)
     report(f"{name}, forced onto the GPU", forced, cpu, 0)

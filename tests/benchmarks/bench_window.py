@@ -9,15 +9,17 @@ from statistics import median
 from time import perf_counter, process_time, time
 
 import numpy as np
+import pandas as pd
 import psutil
 import pytest
-from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from sklearn.svm import SVC
 
 import mlab
 from mlab.core.figure import Scores
 from mlab.labs import catalogue
+from mlab.ui.export.page import Look, usual_size
 from tests.benchmarks.timing import (
     SIDE,
     SMALL_GAN,
@@ -27,9 +29,9 @@ from tests.benchmarks.timing import (
     report,
     seconds,
 )
+from tests.benchmarks.watching import SIZE, Watch, drag_for, orbit
 from tests.driver import spin
 
-SIZE = (1440, 900)
 LABS = {
     "svm": ("moons", {"noise": 0.25}, {"kernel": "gaussian"}),
     "knn": ("moons", {"noise": 0.25}, {}),
@@ -39,36 +41,6 @@ LABS = {
 }
 
 
-class Watch(QObject):
-    """Notes each new frame that reaches the screen, and the GUI thread's pauses."""
-
-    def __init__(self, driver):
-        super().__init__(driver.window)
-        self.driver, self.painted, self.pauses = driver, [], []
-        self.on_paint = lambda: None
-        driver.canvas.viewport().installEventFilter(self)
-        self._tick = perf_counter()
-        self.timer = QTimer(self, interval=2, timerType=Qt.PreciseTimer)
-        self.timer.timeout.connect(self.ticked)
-        self.timer.start()
-        driver.window.closed.connect(self.timer.stop)
-
-    def eventFilter(self, watched, event):
-        if event.type() == QEvent.Paint:
-            self._drawn = self.driver.canvas.frame
-            QTimer.singleShot(0, self, self.flushed)  # once the paint has finished
-        return False
-
-    def flushed(self):
-        self.painted.append(self._drawn)
-        self.on_paint()
-
-    def ticked(self):
-        now = perf_counter()
-        self.pauses.append(now - self._tick)
-        self._tick = now
-
-
 def opened(open_window, case, count):
     name, shape, params = LABS[case]
     X, y = arrays(name, count, **shape)
@@ -76,32 +48,6 @@ def opened(open_window, case, count):
     row = run.results["alpha"].argmax() if case == "svm" else 0
     driver = open_window(run, size=SIZE)
     return driver, Watch(driver), X[row], (X, y)
-
-
-def orbit(centre, turn):
-    return centre + 0.25 * np.array([np.cos(turn), np.sin(turn)])
-
-
-def drag_for(driver, watch, start, duration, least_iteration=0):
-    """Frames a second, under a mouse that reports 250 times a second."""
-    began, mouse = perf_counter(), QTimer(interval=4, timerType=Qt.PreciseTimer)
-    mouse.timeout.connect(
-        lambda: driver.carry(orbit(start, 8 * (perf_counter() - began)))
-    )
-    driver.grab(start)
-    watch.painted.clear()
-    mouse.start()
-    spin(1_000 * duration)
-    mouse.stop()
-    fresh = len(
-        {
-            id(frame.problem)
-            for frame in watch.painted
-            if frame.iteration >= least_iteration
-        }
-    )
-    driver.drop(start)
-    return fresh / duration
 
 
 @pytest.mark.parametrize("count", [200, 2_000])
@@ -325,3 +271,33 @@ def test_memory_is_flat_in_play(open_window, lab, data):
         end="",
     )
     assert max(sizes[5:]) <= 1.03 * max(sizes[:5])
+
+
+def test_files_do_not_freeze_the_window(open_window, tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(10**6, 9)).round(4))
+    frame.assign(kind=np.arange(10**6) % 2).to_csv(tmp_path / "a.csv", index=False)
+    app = open_window("svm", SIZE)
+    watch, window = Watch(app), app.window
+    tasks = {
+        "A million rows, to the preview": lambda: window.open(tmp_path / "a.csv"),
+        "Opening the sample": lambda: window.opening.preview.confirm.click(),
+        "Saving": lambda: window.saving.save_to(tmp_path / "a.mlab"),
+        **{
+            name: lambda name=name: window.saving.export_to(
+                tmp_path / name, Look(usual_size(name[1:]))
+            )
+            for name in ("a.png", "a.svg", "a.pdf", "a.gif", "a.py", "b.csv")
+        },
+    }
+    pauses = []
+    for name, task in tasks.items():
+        began, watch.pauses = perf_counter(), []
+        task()
+        app.settle()
+        pauses.append(max(watch.pauses))
+        print(
+            f"\n{name:40}{perf_counter() - began:7.2f} s; "
+            f"longest pause {1e3 * pauses[-1]:.0f} ms",
+            end="",
+        )
+    assert max(pauses) < 0.05

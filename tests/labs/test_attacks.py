@@ -17,6 +17,13 @@ from tests.support import assert_same, violated
 
 EPSILONS = [0, 0.03, 0.1, 0.2]
 
+# The contract test tries these on degenerate data.
+VARIANTS = [
+    {"method": "fgsm", "classifier": "linear"},
+    {"method": "cw", "compare": True},
+    {"mode": "curve", "norm": "l2"},
+]
+
 
 def logistic(x):
     return torch.stack([0 * x[:, 0], x @ x.new_tensor([3, -4])], dim=1)

@@ -20,6 +20,9 @@ from tests.support import assert_same, look, snapshot, violated
 
 MODES = 2 * np.exp(1j * np.arange(8) * np.pi / 4)
 
+# The contract test tries these on degenerate data.
+VARIANTS = [{"loss": "wasserstein", "grid": True}]
+
 
 def shares(run):
     """Within three standard deviations of each mode, over its fair share."""

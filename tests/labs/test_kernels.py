@@ -13,6 +13,11 @@ from tests.support import grid_of, look, noisy, states, violated
 
 PLACES = grid_of((-2, 3), (-1, 2), (9, 5))
 
+# The contract test tries these on degenerate data.
+VARIANTS = [
+    {"kernel": k, "outside": 1} for k in ("bowl", "polynomial", "tanh", "1/dist")
+]
+
 
 def gram_of(points, **params):
     return mlab.Run("kernels", (points, np.arange(len(points)) % 2), **params).results[

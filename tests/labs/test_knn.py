@@ -15,6 +15,9 @@ from tests.support import assert_same, grid_of, look, noisy, violated
 METRICS = {"l1": "cityblock", "l2": "euclidean", "linf": "chebyshev"}
 K11 = [[0], [1], [3], [7]], [0, 2, 4, 10]
 
+# The contract test tries these on degenerate data.
+VARIANTS = [{"k": 1, "voronoi": True}, {"metric": "linf", "stretch": 3}]
+
 
 @pytest.mark.parametrize(("k", "answer"), [(1, 4), (2, 3), (3, 2), (4, 4)])
 def test_k11(k, answer):

@@ -11,6 +11,9 @@ from tests.support import grid_of, look, noisy, states, violated
 SQUARE = [[0, 0], [0, 1], [1, 0], [1, 1]]
 K3 = [[2, 1], [0, 1], [1, 2], [1, 0]], [1, -1, 1, -1]
 
+# The contract test tries these on degenerate data.
+VARIANTS = [{"bias": False, "probe": True}, {"order": "worst"}]
+
 
 def path(run, steps):
     return [(*run.step().results["w"], run.results["b"]) for _ in range(steps)]

@@ -20,6 +20,16 @@ KERNELS = {
 }
 exact = pytest.approx
 
+# The contract test tries these on degenerate data.
+VARIANTS = [
+    {"C": np.inf, "hulls": True, "own_line": True, "perceptron": True},
+    {"kernel": "polynomial", "degree": 3},
+    {"kernel": "polynomial", "C": np.inf},
+    {"kernel": "gaussian", "C": 100},
+    {"kernel": "gaussian", "C": np.inf},
+    {"solver": "subgradient"},
+]
+
 
 def fit(data, **params):
     run = mlab.Run("svm", data, **params).finish()

@@ -7,6 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -69,9 +70,8 @@ class Reading(NamedTuple):
         return len(set(self.by_mark.values())) > 1
 
 
+@lru_cache(8_192)  # the sample is gone over several times
 def reading(word: str) -> Reading | None:
-    if word.isascii() and word.isdigit():
-        return Reading(dict.fromkeys(".,", float(word)))
     if word.lstrip("+-").lower() in ("inf", "infinity"):
         return Reading(dict.fromkeys(".,", -math.inf if "-" in word else math.inf))
     short = len(word) <= _LONGEST_NUMBER
@@ -125,7 +125,12 @@ class Cells:
     @classmethod
     def of_words(cls, series: Any) -> Self:
         """From a pandas series, whatever it holds."""
-        codes, words = series.factorize()
+        sorted_out = hasattr(series, "cat")
+        codes, words = (
+            (series.cat.codes.to_numpy(), series.cat.categories)
+            if sorted_out
+            else series.factorize()
+        )
         return cls(np.broadcast_to(np.nan, len(codes)), codes, [*map(str, words)])
 
     @classmethod
@@ -158,10 +163,12 @@ def typed(name: str, cells: Cells, mark: str | None) -> tuple[Column, str]:
         not (r or w in MISSING or _NO_NUMBER.fullmatch(w))
         for w, r in zip(words, readings, strict=True)
     ]
-    strays = np.flatnonzero(np.array([*is_text, False])[cells.codes])
-    is_number = np.array([*map(bool, readings), False])[cells.codes]
-    count = np.count_nonzero(is_number | ~np.isnan(cells.numbers))
-    if len(strays) or not count:
+    is_number, count = np.array([*map(bool, readings), False]), 0
+    if is_number.any() or not np.isnan(cells.numbers).all():
+        is_number = is_number[cells.codes]
+        count = int(np.count_nonzero(is_number | ~np.isnan(cells.numbers)))
+    if any(is_text) or not count:
+        strays = np.flatnonzero(count and np.array([*is_text, False])[cells.codes])
         doubt = ""
         if count > len(strays):
             doubt = (
@@ -213,7 +220,7 @@ def _as_text(name: str, cells: Cells, words: list[str], doubt: str) -> Column:
     assert cells.codes is not None
     stored = ~np.isnan(cells.numbers)
     numbers, which = np.unique(cells.numbers[stored], return_inverse=True)
-    codes = cells.codes.copy()
+    codes = cells.codes.astype(int)
     codes[stored] = len(words) + which
     words = [*words, *map(spelt, numbers.tolist())]
     index = {word: i for i, word in enumerate(sorted(set(words) - MISSING))}

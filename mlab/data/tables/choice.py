@@ -84,7 +84,7 @@ def features(table: Table, taken: Sequence[Column | None]) -> list[Column]:
         return (
             levels < 2 or column.name == _PREDICTION,
             bool(_ID_NAME.fullmatch(column.name)) or counts_rows(column),
-            int(column.known.sum()) < len(table) / 2,
+            int(np.count_nonzero(column.known)) < len(table) / 2,
             levels <= min(MAX_CLASSES, len(table) / 10),
         )
 
@@ -255,8 +255,11 @@ def _classes(label: Column | None, rows: np.ndarray) -> tuple[np.ndarray, tuple]
     if label is None or not len(rows):
         return np.zeros(len(rows), int), ("A", "B")
     values = label.values[rows]
-    levels = np.unique(values) if label.levels is None else label.levels
-    which = np.searchsorted(levels, values)
+    if label.words is None:
+        levels = np.unique(values) if label.levels is None else label.levels
+        which = np.searchsorted(levels, values)
+    else:
+        levels, which = np.arange(len(label.words)), values.astype(int)
     present = np.flatnonzero(np.bincount(which))
     if len(present) > MAX_CLASSES or not np.isfinite(levels).all():
         raise InputError(

@@ -56,6 +56,12 @@ class Column:
     @cached_property
     def levels(self) -> np.ndarray | None:
         """The distinct values, if there are few."""
+        if self.words is not None:
+            return (
+                np.arange(len(self.words), dtype=float)
+                if len(self.words) <= FEW
+                else None
+            )
         for part in (self.values[:500], self.values):  # most columns fail early
             if len(found := np.unique(part[~np.isnan(part)])) > FEW:
                 return None

@@ -13,7 +13,7 @@ from mlab.core.files import Progress
 from mlab.core.info import LabInfo
 from mlab.core.points import Points
 from mlab.data import photos
-from mlab.data.sources import from_picture, is_picture, read_table
+from mlab.data.sources import carried_over, from_picture, is_picture, read_table
 from mlab.data.tables.choice import Choice, table_of
 from mlab.data.tables.layout import Options
 from mlab.data.tables.table import Table
@@ -75,7 +75,8 @@ class Opening:
         if (latest := self._window.session.latest) is None:
             return
         problem, info = latest.frame.problem, catalogue()[lab]
-        data, standardize = problem.data, getattr(problem.params, "standardize", False)
+        data = carried_over(problem.data, info)
+        standardize = getattr(problem.params, "standardize", False)
         if len(data) <= info.max_points:
             self._use(lab, data, standardize)
         else:

@@ -132,6 +132,10 @@ class DataForm(QWidget):
             return
         changes: list[edits.Edit] = [edits.Load(data), edits.Reseed(seed)]
         if fresh:  # what was chosen for the old data no longer fits
-            uneven = name in TABLES and spreads_differ(data.scaling(True).scale)
+            uneven = (
+                name in TABLES
+                and not data.regression
+                and spreads_differ(data.scaling(True).scale)
+            )
             changes.append(afresh(self._problem.params, bool(uneven)))
         self._session.edit(changes, fresh, gesture=gesture, restart=True, replaces=True)

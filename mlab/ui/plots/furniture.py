@@ -128,7 +128,9 @@ def _swatch(layer: figure.Layer) -> figure.Layer:
         view = View((-0.9, 0.9), (-0.3, 0.3), 8, 2)
         return figure.Heat(np.tile(ramp.astype(np.uint8), (2, 1)), view, layer.scale)
     if isinstance(layer, figure.Dots):
-        return figure.Dots(np.zeros((1, 2)), layer.classes[:1], size=0.9)
+        return figure.Dots(
+            np.zeros((1, 2)), layer.classes[:1], size=0.9, colour=layer.colour
+        )
     assert isinstance(layer, figure.Stroke)
     style = {name: getattr(layer, name) for name in ("colour", "dashed", "opacity")}
     style["width"] = min(layer.width, 2)
@@ -138,6 +140,8 @@ def _swatch(layer: figure.Layer) -> figure.Layer:
         return figure.Area(
             outline / np.where(reach, reach, 1) * (0.7, 0.8), layer.fill, **style
         )
+    if isinstance(layer, figure.Boxes):
+        return figure.Boxes(np.array([[(-0.6, -0.7), (0.6, 0.7)]]), layer.fill, **style)
     if isinstance(layer, figure.Rings):
         return figure.Rings(
             np.zeros((1, 2)),

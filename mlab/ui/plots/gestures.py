@@ -100,7 +100,10 @@ class Gestures:
             self._follow = self._slide
         elif handle := self._handle_at(pixel):
             self._follow = self._carry(
-                np.asarray(handle.place), lambda to: edits.Set({handle.param: to})
+                np.asarray(handle.place),
+                lambda to: edits.Set(
+                    handle.pick(*to) if handle.pick else {handle.param: to}
+                ),
             )
         elif row is not None and frame.picture.places is not None:
             id = int(frame.problem.data.ids[row])

@@ -67,11 +67,11 @@ def stamp(marker: Marker, ratio: float) -> QPixmap:
 
 
 @lru_cache(512)
-def dot(theme: Theme, index: int, size: float) -> Marker:
+def dot(theme: Theme, index: int, size: float, colour: str = "") -> Marker:
     """A class's marker, with a rim that keeps overlapping points apart."""
     rim = QPen(theme.colour("card"), size / 9)
     rim.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
-    fill = theme.colour(class_colour(index))
+    fill = theme.colour(colour or class_colour(index))
     return Marker(_shape(SHAPES[index], size / 2), rim, fill)
 
 

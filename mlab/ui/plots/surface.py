@@ -125,6 +125,20 @@ class Surface:
         self._lines(np.stack([points, np.roll(points, 1, axis=0)], axis=1), layer)
 
     @draw.register
+    def _boxes(self, layer: figure.Boxes) -> None:
+        corners = self.axes.pixels(layer.corners).clip(self._low, self._high)
+        low, high = corners.min(axis=1), corners.max(axis=1)
+        boxes = PrimitiveArray(QRectF, 4)
+        boxes.resize(len(corners))
+        boxes.ndarray()[:] = np.hstack([low, high - low])
+        self.painter.setPen(self._pen(layer) if layer.width else Qt.PenStyle.NoPen)
+        self.painter.setBrush(self.theme.colour(layer.colour, layer.fill))
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        if len(corners):
+            self.painter.drawRects(*boxes.drawargs())
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    @draw.register
     def _arrow(self, layer: figure.Arrow) -> None:
         tail, head = self.axes.pixels(np.array([layer.tail, layer.head]))
         length = float(np.hypot(*(head - tail)))
@@ -156,7 +170,8 @@ class Surface:
             part, classes = pixels[start::turns], layer.classes[start::turns]
             for index in np.flatnonzero(np.bincount(classes)).tolist():
                 self._stamps(
-                    part[classes == index], sprites.dot(self.theme, index, size)
+                    part[classes == index],
+                    sprites.dot(self.theme, index, size, layer.colour),
                 )
         self.painter.setOpacity(1)
 
@@ -197,7 +212,7 @@ class Surface:
     @draw.register
     def _note(self, layer: figure.Note) -> None:
         above = self.axes.pixels(layer.place) - (0, layer.rise)
-        plain = not layer.heading
+        plain = layer.backed and not layer.heading
         self.text(above, layer.text, layer.colour, bold=layer.heading, backed=plain)
 
     @draw.register

@@ -1,0 +1,42 @@
+"""Plots that several labs build alike."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlab.core.figure import Heat, Layer, Note, Plot, Scale
+from mlab.core.view import Limits, View
+
+
+def padded(values: np.ndarray, share: float = 0.06) -> Limits:
+    """Limits round the finite values, which are never equal to each other."""
+    finite = np.asarray(values, float)[np.isfinite(values)]
+    low, high = (float(finite.min()), float(finite.max())) if finite.size else (0, 1)
+    size = max(abs(low), abs(high))
+    pad = share * (high - low) if high - low > 1e-11 * size else 0.1 * size or 1.0
+    return low - pad, high + pad
+
+
+def matrix_plot(
+    title: str,
+    subtitle: str,
+    shades: np.ndarray,
+    texts: Sequence[Sequence[str]] = (),
+    row_names: Sequence[str] = (),
+    column_names: Sequence[str] = (),
+    scale: Scale = "signed",
+) -> Plot:
+    """A matrix with its first row on top. `shades` lie in [−1, 1]; NaN is blank."""
+    rows, columns = shades.shape
+    fine = shades[::-1].repeat(2, axis=0).repeat(2, axis=1)  # a grid needs two samples
+    view = View((-0.25, columns - 0.75), (-0.25, rows - 0.75), 2 * columns, 2 * rows)
+    layers: list[Layer] = [Heat.of(fine, (-1, 1), view, scale, cells=True)]
+    layers += [
+        Note((column, rows - 1 - row), text, rise=0, backed=False)
+        for row, line in enumerate(texts)
+        for column, text in enumerate(line)
+    ]
+    across = {float(i): name for i, name in enumerate(column_names)}
+    down = {float(rows - 1 - i): name for i, name in enumerate(row_names)}
+    limits = (-0.5, columns - 0.5), (-0.5, rows - 0.5)
+    return Plot(title, subtitle, tuple(layers), *limits, across, down)
