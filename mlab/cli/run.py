@@ -111,7 +111,11 @@ def _outputs(options: argparse.Namespace) -> list[Path]:
         if not file.parent.is_dir():
             raise InputError(f"Cannot write {file}: its folder does not exist.")
         source = options.data and as_path(options.data)
-        if source and source.exists() and file.exists() and file.samefile(source):
+        if (
+            source
+            and all(map(os.path.exists, (source, file)))
+            and file.samefile(source)
+        ):
             raise InputError(f"--out would overwrite {file}, which is the data.")
     return paths
 

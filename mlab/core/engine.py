@@ -67,6 +67,12 @@ class Engine:
         return self._timeline.now.problem
 
     @property
+    def latest(self) -> Problem:
+        """The problem at the timeline's end."""
+        timeline = self._timeline
+        return applied(timeline.history.pending(timeline.now), self.problem)
+
+    @property
     def data(self) -> Points:
         return self.problem.data
 
@@ -191,6 +197,8 @@ class Engine:
         return self.seek(self.iteration) if self._timeline.mid_iteration else self
 
     def reset(self) -> Self:
+        if (latest := self.latest).data is not self.data:
+            self._undo.append(latest)
         self._timeline = Timeline(self.contract, self.problem)
         return self
 
@@ -232,21 +240,21 @@ class Engine:
 
     def edit(self, *edits: Edit, gesture: object = None, restart: bool = False) -> Self:
         """Apply edits as one. Those that share a `gesture` are undone together."""
-        old = self.problem
+        old, latest = self.problem, self.latest
         self.info.admit(applied(edits, old).data)
         self._timeline = self._timeline.edited(edits, restart)
         if self.problem != old:
             if gesture is None or gesture != self._gesture:
-                self._undo.append(old)
+                # Points from a future that this edit drops must not be lost.
+                dropped = latest.data is not old.data and self.latest is self.problem
+                self._undo += [latest] * dropped + [old] * (not (dropped and restart))
             self._gesture = gesture
             self._redo.clear()
         return self
 
     def succeed(self, other: "Engine") -> None:
         """Take another run's place, so that Undo leads back to its points."""
-        self._undo.extendleft(
-            [other.problem, *reversed(other._undo)][: UNDO_DEPTH // 2]
-        )
+        self._undo.extendleft([other.latest, *reversed(other._undo)][: UNDO_DEPTH // 2])
 
     def undo(self) -> Self:
         return self._exchange(self._undo, self._redo)

@@ -111,6 +111,11 @@ class History:
             return entry.iteration, entry.edits
         return None
 
+    def pending(self, now: Position) -> tuple[Edit, ...]:
+        """The logged edits that lie ahead."""
+        ahead = range(now.edits_done, next(reversed(self._log), -1) + 1)
+        return tuple(edit for serial in ahead for edit in self._log[serial].edits)
+
     def record_of(self, now: Position, phases: int) -> Record:
         marks = [mark for mark, _ in self._checkpoints]
         place = _place(now)

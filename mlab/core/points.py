@@ -31,6 +31,7 @@ class Source:
     label: str | None = None
     dropped: int = 0  # rows left out for a missing value
     title: str = ""  # the user's file, without its folder
+    digest: int = 0  # of its contents, which tells files of one name apart
     sampled_from: int | None = None  # how many rows there were to choose from
 
     @property

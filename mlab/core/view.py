@@ -68,12 +68,14 @@ class Home(Frozen):
         points = self.points if len(self.points) else np.array([[-2, -2], [2, 2]])
         low, high = points.min(axis=0), points.max(axis=0)
         centre, span = (low + high) / 2, high - low
-        least = 1e-13 * np.abs(centre).max()  # narrower than this cannot be drawn
-        if span.max() <= least:
-            span = np.full(2, max(4.0, least))
+        least = 1e-13 * np.abs(centre)  # narrower than this cannot be drawn
+        if (span <= least).all():
+            span = np.full(2, max(4.0, least.max()))
         size = np.array([width, height], float)
         room = np.maximum(size - (0, top + _TICKS), 1) * (0.88, 0.88)
-        per_pixel = np.where(span > least, span, span.max()) / room
+        per_pixel = (
+            np.where(span > least, span, np.maximum(span.max(), 100 * least)) / room
+        )
         if self.unit is not None:
             lengths = span / self.unit
             flat = lengths.min() == 0

@@ -1,6 +1,7 @@
 """PNG and JPEG files, as an image to classify or as a distribution of points."""
 
 import io
+import zlib
 from dataclasses import replace
 from pathlib import Path
 
@@ -99,7 +100,11 @@ def as_image(ink: np.ndarray, name: str, like: Points | None = None) -> Points:
         ink[row : row + height, column : column + width] = small
     blank = images("fashion-mnist" if garment else DRAWING)
     assert isinstance(blank, Images) and blank.source is not None
-    return replace(blank, drawing=ink, source=replace(blank.source, title=name))
+    return replace(
+        blank,
+        drawing=ink,
+        source=replace(blank.source, title=name, digest=zlib.crc32(ink.tobytes())),
+    )
 
 
 def as_places(ink: np.ndarray, name: str, seed: int) -> Points:
@@ -114,4 +119,10 @@ def as_places(ink: np.ndarray, name: str, seed: int) -> Points:
     pixels = np.column_stack([columns, height - 1 - rows]) + rng.random((_DOTS, 2))
     places = (pixels - (width / 2, height / 2)) * 4 / max(ink.shape)
     ids = np.arange(_DOTS)
-    return Points(places, 0 * ids, ("A", "B"), ids, source=Source(PICTURE, title=name))
+    return Points(
+        places,
+        0 * ids,
+        ("A", "B"),
+        ids,
+        source=Source(PICTURE, title=name, digest=zlib.crc32(places.tobytes())),
+    )

@@ -60,6 +60,9 @@ def read_table(data: Any, options: Options, progress: Progress = unwatched) -> T
         raise InputError(
             f"There is no such file. {unknown('built-in data', data, TITLES)}"
         )
+    if is_picture(data) or os.fspath(data).lower().endswith(".mlab"):
+        kind = "a picture" if is_picture(data) else "a saved run"
+        raise InputError(f"{as_path(data).name} is {kind}, not a table.")
     return reader.read_file(as_path(data), options, progress)
 
 

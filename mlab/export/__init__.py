@@ -1,5 +1,6 @@
 """A run as a table or a script. Pictures need Qt, and are in `mlab.ui.export`."""
 
+import os
 from pathlib import Path
 
 from mlab.core.errors import InputError
@@ -21,7 +22,7 @@ def vacant_files(path: Path) -> list[Path]:
     """`files_of`, unless that would overwrite a file that no export put there."""
     main, *others = files = files_of(path)
     for other in others:
-        if other.exists() and not main.exists():
+        if os.path.exists(other) and not os.path.exists(main):
             raise InputError(
                 f"Exporting {main.name} would overwrite {other.name}. "
                 "Choose another name."

@@ -102,14 +102,14 @@ class Jobs(QFrame):
             job.thread.join()
         self._running.clear()
 
-    def _shown(self) -> Job | None:
+    def shown(self) -> Job | None:
         titled = (
             job for job in reversed(self._running) if job.title and not job.cancelled
         )
         return next((j for j in titled if perf_counter() - j.began > _PATIENCE), None)
 
     def _cancel_shown(self) -> None:
-        if job := self._shown():
+        if job := self.shown():
             job.cancelled = True
         self._look()
 
@@ -119,7 +119,7 @@ class Jobs(QFrame):
             self._must_finish.discard(job)
             if not job.cancelled:
                 otherwise(job.trouble) if job.trouble else then(job.value)
-        if shown := self._shown():
+        if shown := self.shown():
             self.title.setText(shown.title)
             self.cancel.setVisible(shown not in self._must_finish)
             self.bar.setMaximum(0 if shown.share is None else 1_000)

@@ -60,7 +60,7 @@ class Menus(QObject):
         self._add(menu, "Save &as…", "Ctrl+Shift+S", saving.save_as)
         self._add(menu, "&Export…", "Ctrl+E", saving.export)
         menu.addSeparator()
-        self._add(menu, "Close the &window", "Ctrl+W", window.close)
+        self._add(menu, "Close the &window", "Ctrl+W", window.ask_to_close)
         self._add(menu, "&Quit", "Ctrl+Q", self._quit)
 
         menu = bar.addMenu("&Edit")
@@ -179,7 +179,7 @@ class Menus(QObject):
     def _quit(self) -> None:
         for widget in QApplication.topLevelWidgets():
             if isinstance(widget, type(self._window)) and widget.isVisible():
-                widget.close()
+                widget.ask_to_close()
 
     def _show_keys(self) -> None:
         native = QKeySequence.SequenceFormat.NativeText

@@ -190,7 +190,7 @@ class Player:
     def _exchange(self, exchange: Callable[[], Run]) -> None:
         """Undo and Redo can swap the user's data for other data, as a scene does."""
         run, before = self.run, self.run.problem
-        record = run.record() if is_own(before) else None
+        record = run.record() if is_own(before) or is_own(run.latest) else None
         self._change(exchange)
         if record and unrelated(before, run.problem):
             self.shelf.set_aside(run, record)

@@ -66,7 +66,7 @@ class Shelf:
         """
         if record:
             self._autosave.keep(run.info, record)
-        elif is_own(run.problem):
+        elif is_own(run.problem) or is_own(run.latest):
             self._save(run.info.id)
         else:
             return

@@ -4,7 +4,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QEvent, QSettings, Qt, QTimer, Signal
+from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
@@ -47,6 +47,7 @@ from mlab.ui.widgets import holder, row
 from mlab.ui.worker import Update
 
 _STAGE_NEEDS = 720  # pixels; with less, the list of labs steps aside
+_FRAME = QSize(4, 40)  # room for the title bar
 _FIRST_LAB = "perceptron"
 
 
@@ -59,6 +60,7 @@ class Window(QMainWindow):
         theme.load_fonts()
         self.theme = theme.LIGHT
         self._theme_choice = "system"
+        self._warned_of: object = None
         self.settings = QSettings(
             QSettings.Format.IniFormat, QSettings.Scope.UserScope, "mlab", "mlab"
         )
@@ -93,7 +95,9 @@ class Window(QMainWindow):
 
         choice = str(self.settings.value("theme"))
         self.set_theme(choice if choice in theme.CHOICES else "system")
-        self.resize(self.screen().availableSize().boundedTo(theme.WINDOW_SIZE))
+        self.resize(
+            (self.screen().availableSize() - _FRAME).boundedTo(theme.WINDOW_SIZE)
+        )
         if isinstance(geometry := self.settings.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         last = str(self.settings.value("lab"))
@@ -176,6 +180,19 @@ class Window(QMainWindow):
         )
         self.setWindowTitle(" – ".join(filter(None, parts)))
 
+    def ask_to_close(self) -> None:
+        if self._may_close():
+            self.close()
+
+    def _may_close(self) -> bool:
+        """The first try during an export only warns."""
+        job, warned = self.jobs.shown(), self._warned_of
+        if job is None or job is warned or not self.jobs.cancel.isVisibleTo(self.jobs):
+            return True
+        self._warned_of = job
+        job.title += ". Close again to give it up."
+        return False
+
     def shut(self) -> None:
         """Finish autosaving and saving, and stop every thread."""
         self.session.close()
@@ -203,6 +220,9 @@ class Window(QMainWindow):
         self._make_room()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if event.spontaneous() and not self._may_close():
+            event.ignore()
+            return
         self.settings.setValue("geometry", self.saveGeometry())
         self.settings.setValue("theme", self._theme_choice)
         self.settings.sync()

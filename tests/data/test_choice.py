@@ -180,3 +180,13 @@ def test_a_picture_is_a_distribution_for_the_gan(tmp_path):
     path.write_bytes(path.read_bytes()[:90])
     with pytest.raises(mlab.InputError, match="not a whole PNG or JPEG"):
         mlab.Run("gan", path)
+
+
+def test_odd_frames():
+    table = frame("a b").assign(lists=[[1]] * N, region=np.resize(["NA", "EU"], N))
+    assert mlab.Run("knn", table.set_index("region"), label="region").data.classes == (
+        "EU",
+        "NA",
+    )
+    with pytest.raises(mlab.InputError, match="Unknown frame column 3"):
+        mlab.Run("knn", frame("a b flag").set_axis([1, 2, 3], axis=1), label=3)

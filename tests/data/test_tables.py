@@ -343,3 +343,79 @@ def test_a_mangled_file_gives_points_or_a_refusal(tmp_path_factory, content, ran
         assert len(str(error)) > 20
     else:
         assert np.isfinite(data.plane).all()
+
+
+@pytest.mark.parametrize(
+    ("content", "expected", "first"),
+    [
+        ("t,x,y\n#1,1,2\n#2,2,3\nT4,4,4\n", "t|x|y", ["#1", 1, 2]),
+        ("x;y;c\n#NV;3;b\n#####;2;a\n2;5;b\n4;1;a\n", "x|y|c", [None, 3, "b"]),
+        ("x,y\n#1.5,2\n2,5\n4,1\n3,3\n", "x|y", [2, 5]),
+        ("Gewicht\n5,1\n4,9\n6\n", "Gewicht", [5.1]),
+        (
+            "class,400,450\na,5.1,4.8\nb,5.6,5.1\na,4.4,5.3\n",
+            "class|400|450",
+            ["a", 5.1, 4.8],
+        ),
+        ("0,1,label\n5.1,3.5,a\n4.9,3.0,a\n6.2,2.9,b\n", "0|1|label", [5.1, 3.5, "a"]),
+        ("0,1,2\n189,84,0\n180,88,1\n113,55,0\n", "0|1|2", [189, 84, 0]),
+        ("0,1,2\n1,2,3\n2,3,5\n", "column 1|column 2|column 3", [0, 1, 2]),
+        (
+            "By,Ann\nDate,2024-01-02\ntime,volt\n0.1,4.8\n0.2,5.1\n0.3,5\n",
+            "time|volt",
+            [0.1, 4.8],
+        ),
+        ("My data set\nx y c\n1 2 a\n3 4 b\n5 6 a\n", "x|y|c", [1, 2, "a"]),
+        (
+            "Gain: 10\nRate: 100\n[Data]\n" + "5.1\t3.5\n" * 5,
+            "column 1|column 2",
+            [5.1, 3.5],
+        ),
+        ("1024,0.5\n\ntime,volt\n" + "0.1,4.8\n" * 5, "time|volt", [0.1, 4.8]),
+        ("NO,CO,site\n12,1.2,a\n7,2.5,b\n40,5.2,a\n", "NO|CO|site", [12, 1.2, "a"]),
+        (
+            "".join(f"{i},{i * i}.5,{i % 2}\n" for i in range(1, 9)),
+            "column 1|column 2|column 3",
+            [1, 1.5, 1],
+        ),
+        ("(5.1, 3.5, 0)\n(4.9, 3, 1)\n", "column 1|column 2|column 3", [5.1, 3.5, 0]),
+        ("[[5.1, 3.5],\n [4.9, 3]]\n", "column 1|column 2", [5.1, 3.5]),
+        ("  5.1D+00  3.5D-01\n  4.0D+00  3.0D+00\n", "column 1|column 2", [5.1, 0.35]),
+        ("Time (s) Temp (C)\n1.5 20\n2.5 21\n3 22\n", "Time (s)|Temp (C)", [1.5, 20]),
+        ("x y c\n1 2 a # odd one\n3 4 b\n5 6 a\n", "x|y|c", [1, 2, "a"]),
+        (
+            "@relation my data\n@attribute x integer [0,9] % cm\n@attribute c {a,b} % it\n"
+            "@data\n1.5\ta,{2}\n3,b\n",
+            "x|c",
+            [1.5, "a"],
+        ),
+    ],
+    ids=range(20),
+)
+def test_awkward_tops(read, content, expected, first):
+    table = read(content)
+    assert ("|".join(names(table)), cells(table)[0]) == (expected, first)
+
+
+@pytest.mark.parametrize("header", ["x,y,c\n", ""])
+@pytest.mark.parametrize("odd", ["<0.1", "bdl", "1.2k", "45%", "5.l"])
+def test_an_odd_first_cell_is_neither_a_name_nor_a_unit(read, header, odd):
+    table = read(f"{header}{odd},3,a\n1.5,2,b\n2.5,4,a\n3.5,1,b\n")
+    assert f"row 1 of {names(table)[0]!r} holds {odd!r}" in table.columns[0].doubt
+
+
+def test_notes_beside_a_table_and_an_average_below_it(read):
+    table = read("x,y,c,,\n1,2,a,mean,sd\n2,3,b,2.5,1.3\n" + "3,1,a,,\n4,4,b,,\n" * 2)
+    assert guess_label(table).name == "c"
+    assert len(read("city,x,y\nA,1,2\nB,3,4\nC,2,6\nAverage,2,4\n")) == 3
+    assert "1.234 was read as a decimal" in read("n;a\n1.234;12\n850;17\n").notes[0]
+
+
+def test_a_merged_label_holds_for_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for row in ([], [None, "kind", "x"], *([None, k, 0.5] for k in "a..b.")):
+        book.active.append(row)
+    book.active.merge_cells("B3:B5")
+    book.active.merge_cells("B6:B7")
+    book.save(path := tmp_path / "a.xlsx")
+    assert [row[0] for row in cells(read_file(path))] == list("aaabb")

@@ -237,7 +237,39 @@ def test_a_long_export_keeps_the_window_alive_and_can_be_cancelled(
     app.until(lambda: jobs.isVisible() and jobs.bar.value() > 0)
     QTest.mouseClick(app.transport.buttons["step"], Qt.LeftButton)
     app.until(lambda: app.window.iteration == 2_001)
+    app.window.ask_to_close()
+    assert app.window.isVisible()
     app.press(jobs.cancel)
     assert not jobs.isVisible() and not list(folder.iterdir())
     app.window.close()
     assert not [t for t in threading.enumerate() if t.name.startswith("mlab")]
+
+
+def test_another_table_of_the_same_name_is_not_saved_over_the_first(
+    open_window, tmp_path
+):
+    app = open_window("svm")
+    for number in (1, 2):
+        QGuiApplication.clipboard().setText(
+            f"h,w,c\n{number}.5,2,a\n2,3,b\n3,1,a\n4,4,b"
+        )
+        app.window.opening.paste()
+        assert not app.settle().window.opening.can_choose_again(app.data)
+        assert app.press(app.window.opening.preview.confirm).window.saving.file is None
+        app.window.saving.save_to(tmp_path / "first.mlab")
+        assert app.settle().window.saving.file
+
+
+def test_points_in_a_rewound_future_survive_a_scene(open_window):
+    app = open_window(mlab.Run("svm", scene="two-moons").finish())
+    mine = app.click((0, 0)).click((1, 1)).data
+    app.transport.timeline.setValue(0)
+    assert len(app.settle().data) == 90
+    app.press(app.stage.scenes.buttons["xor"])
+    app.until(lambda: len(autosaves(app.window.autosaves)) == 2)
+    assert (
+        len(mlab.load(autosaves(app.window.autosaves)[1][1]).latest.data)
+        == len(mine)
+        > 90
+    )
+    assert_same(app.press(app.stage.buttons["undo"]).data.x, mine.x)

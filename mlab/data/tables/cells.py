@@ -19,12 +19,12 @@ Cell = str | float  # a float was stored as a number, so it has no spelling
 MISSING = frozenset(["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL"])
 # These could be classes, so they count as missing only among numbers.
 _NO_NUMBER = re.compile(
-    r"[-–—.]+|n[./]?[ad]\.?|nan|null|none|nil|missing|unknown|#[\w/]+[!?]?", re.I
+    r"[-–—.]+|n[./]?[ad]\.?|nan|null|none|nil|missing|unknown|#+|#[^\s\d]\S*", re.I
 )
 _MONEY = "[$€£¥₹]"
 _DRESSED = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<money>R?{_MONEY})? ?"
-    r"(?P<digits>[-+]?[\d.,][\d.,' ]*?(?:[eE][-+]?\d+)?)"
+    r"(?P<digits>[-+]?[\d.,][\d.,' ]*?(?:[eE][-+]?\d+|[dD][-+]\d+)?)"
     rf" ?(?P<unit>%|{_MONEY}|°?[^\W\d_]{{1,3}}|°)?"
 )
 _SPELLINGS = {
@@ -77,7 +77,7 @@ def reading(word: str) -> Reading | None:
     short = len(word) <= _LONGEST_NUMBER
     if not (parts := short and _DRESSED.fullmatch(word.translate(_SIGNS))):
         return None
-    digits = parts["sign"] + parts["digits"]
+    digits = parts["sign"] + parts["digits"].upper().replace("D", "E")
     by_mark = {
         mark: float(digits.translate(_BARE[mark]))
         for mark, spelling in _SPELLINGS.items()
@@ -111,6 +111,7 @@ class Cells:
     numbers: np.ndarray  # NaN where there is a word, or nothing
     codes: np.ndarray | None = None  # into `words`; −1 where there is none
     words: list[str] = field(default_factory=list)
+    missing: frozenset[str] = MISSING  # the words that mean so among other words
 
     @classmethod
     def of(cls, cells: Sequence[Any]) -> Self:
@@ -153,9 +154,7 @@ def typed(name: str, cells: Cells, mark: str | None) -> tuple[Column, str]:
         return Column(name, cells.numbers), ""
     words = [tidy(word) for word in cells.words]
     readings = [reading(word) for word in words]
-    units = Counter(r.unit for r in readings if r and r.unit)
-    unit = units.most_common(1)[0][0] if units else ""
-    fractions = marks_in(readings)
+    fractions, unit = marks_in(readings), _shared_unit(cells, readings)
     if unit.isalpha() and len(words) <= FEW and not fractions:
         unit = ""  # 1a and 2a are names
     readings = [r if r and r.unit in ("", unit) else None for r in readings]
@@ -200,6 +199,16 @@ def typed(name: str, cells: Cells, mark: str | None) -> tuple[Column, str]:
     return Column(name, numbers, unit=unit), note and f"{note}."
 
 
+def _shared_unit(cells: Cells, readings: list[Reading | None]) -> str:
+    """On only some numbers, a k or a % would change their meaning. Money would not."""
+    units = {r.unit for r in readings if r and any(r.by_mark.values())}
+    if not (named := units - {""}):
+        return ""
+    bare = "" in units or bool(np.nan_to_num(cells.numbers).any())
+    unit = min(named)
+    return unit if len(named) == 1 and (not bare or re.search(_MONEY, unit)) else ""
+
+
 def _near_twins(column: Column) -> str:
     """Values such as "Perch" and "perch." may be one class typed in two ways."""
     seen: dict[str, str] = {}
@@ -223,6 +232,6 @@ def _as_text(name: str, cells: Cells, words: list[str], doubt: str) -> Column:
     codes = cells.codes.astype(int)
     codes[stored] = len(words) + which
     words = [*words, *map(spelt, numbers.tolist())]
-    index = {word: i for i, word in enumerate(sorted(set(words) - MISSING))}
+    index = {word: i for i, word in enumerate(sorted(set(words) - cells.missing))}
     values = np.array([*(index.get(word, math.nan) for word in words), math.nan])
     return Column(name, values[codes], tuple(index), doubt=doubt)

@@ -1,6 +1,7 @@
 """From a table to points: which columns, which rows, and the guesses for both."""
 
 import re
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -12,18 +13,13 @@ from mlab.core.params import SEED, Number
 from mlab.core.points import MAX_CLASSES, MAX_COORDINATE, TABLE, Kind, Points, Source
 from mlab.core.words import count, percent
 from mlab.data.arrays import ordered
-from mlab.data.tables.layout import counts_rows
-from mlab.data.tables.table import Column, Table
+from mlab.data.tables.columns import counts_rows
+from mlab.data.tables.table import CLASS_NAME, Column, Table
 
 NONE = "none"  # in place of a column: do without one
 COMPONENTS = ("pc1", "pc2")
 SAMPLE = Number("Sample", "", min=1, max=10**9, span=(1, 1), whole=True)
 
-_CLASS_NAME = re.compile(
-    r"(.*[ _.])?(class(es)?|labels?|target|species|variety|category|outcome|"
-    r"diagnosis|cluster|survived|klasse|classe|clase)([ _.]?(name|id|label))?",
-    re.I,
-)
 _ID_NAME = re.compile(r"(.*[ _.])?(id|ID|Id)|.*[a-z](Id|ID)")
 _PREDICTION = "prediction"  # mlab's own CSV has one beside the label
 
@@ -53,9 +49,9 @@ def guess_label(table: Table, taken: Sequence[Column] = ()) -> Column | None:
         if column not in taken
         and column.levels is not None
         and (column.words or (column.levels == np.round(column.levels)).all())
-        and len(column.levels)
+        and 2 * np.count_nonzero(column.known) >= len(table)
     }
-    named = [column for column in few if _CLASS_NAME.fullmatch(column.name)]
+    named = [column for column in few if CLASS_NAME.fullmatch(column.name)]
     last, numeric = columns[-1:], sum(c.words is None or bool(c.doubt) for c in columns)
     # Values must repeat. In a very short table, only the last column is let off.
     short = [
@@ -209,6 +205,7 @@ def to_points(table: Table, choice: Choice, takes: Sequence[Kind], seed: int) ->
         label=label.name if label else None,
         dropped=len(table) - total,
         title=table.name,
+        digest=zlib.crc32(np.ascontiguousarray(x).data),
         sampled_from=total if len(rows) < total else None,
     )
     return Points(x, y, classes, np.arange(len(rows)), (across, up), source)

@@ -15,9 +15,15 @@ from mlab.data.tables.table import Column, Table, admit
 
 _ARFF = re.compile(r"^[ \t]*@(relation|attribute)\s", re.I | re.M)
 _LIBSVM = re.compile(r"[-+]?[\d.]+([eE][-+]?\d+)?(\s+qid:\d+)?(\s+\d+:[-+\d.eE]+)*")
-_DATE = re.compile(
-    r"^([ \t]*@attribute\s+('[^']*'|\"[^\"]*\"|\S+))\s+date\b.*", re.I | re.M
-)
+_ATTRIBUTE = r"""(?im)^[ \t]*@attribute\s+('[^']*'|"[^"]*"|\S+)\s+"""
+# Weka allows each of these, and the library does not.
+_ARFF_HEADS = {
+    r"(?im)^[ \t]*@relation\b.*": "@relation r",
+    _ATTRIBUTE + r"(integer|real|numeric)\b.*": r"@attribute \1 numeric",
+    _ATTRIBUTE + r"(date|string)\b.*": r"@attribute \1 string",
+    _ATTRIBUTE + r"(\{.*\}).*": r"@attribute \1 \2",
+}
+_ARFF_ROWS = {r"(?m), *\{[\d.]+\} *$": "", r"(?<=[^,\s])[ ]*\t+(?=[^,\s%])": ","}
 _GLIMPSE = 2**17  # characters
 _ROWS_AT_ONCE = 20_000
 
@@ -29,15 +35,17 @@ def is_arff(text: str) -> bool:
 def read_arff(text: str, progress: Progress) -> Table:
     import arff
 
-    # The library knows no dates, and wants a single space after each keyword.
     head, marker, body = re.split(r"(?im)^[ \t]*(@data)\b|\Z", text + "\n", maxsplit=1)
-    head = re.sub(r"(?m)^[ \t]*(@\w+)\s+", r"\1 ", _DATE.sub(r"\1 string", head))
+    for pattern, plain in _ARFF_HEADS.items():
+        head = re.sub(pattern, plain, head)
+    for pattern, plain in _ARFF_ROWS.items():
+        body = re.sub(pattern, plain, body)
+    rows: list[Any] = []
     lines = body.count("\n")
     try:
         read = arff.loads(f"{head}{marker or ''}{body}", return_type=arff.DENSE_GEN)
         names = [name for name, _ in read["attributes"]]
         admit(lines // 2, len(names))
-        rows = []
         for number, row in enumerate(read["data"]):
             rows.append(row)
             if number % _ROWS_AT_ONCE == 0:
@@ -45,7 +53,8 @@ def read_arff(text: str, progress: Progress) -> Table:
     except InputError:
         raise
     except (arff.ArffException, ValueError, IndexError) as error:
-        raise InputError(f"It is not valid ARFF. {error}") from error
+        cause = str(error).replace("line -1", f"data row {len(rows) + 1:,}")
+        raise InputError(f"It is not valid ARFF. {cause}") from error
     if not rows:
         raise InputError("It has a header, but no rows of data.")
     nominal = [i for i, (_, k) in enumerate(read["attributes"]) if isinstance(k, list)]
@@ -108,6 +117,8 @@ def read_libsvm(text: str, progress: Progress) -> Table:
 
 
 def read_frame(frame: Any) -> Table:
+    if any(frame.index.names) and not set(frame.index.names) & set(frame.columns):
+        frame = frame.reset_index()
     admit(*frame.shape)
     if not frame.shape[1]:
         raise InputError("The frame has no columns.")
@@ -122,7 +133,15 @@ def read_frame(frame: Any) -> Table:
         if series.dtype.kind in "iuf":
             columns.append(Cells(series.to_numpy(float, na_value=math.nan, copy=True)))
         else:
-            columns.append(Cells.of_words(series))
+            written = (
+                series.map(str, na_action="ignore")
+                if series.dtype == object
+                else series
+            )
+            # A frame has its own mark for missing values, so "NA" can be a class.
+            columns.append(
+                replace(Cells.of_words(written), missing=frozenset(["", "?"]))
+            )
     table = assemble(names, columns, None)
     flags = {n for n, kind in zip(names, frame.dtypes, strict=True) if kind.kind == "b"}
     own = (  # predictions then come back as True, and not as "True"

@@ -20,6 +20,7 @@ from mlab.data.tables.workbook import OLD_EXCEL, ZIP, read_workbook
 GUESS = Options()
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _TOP = 2**18  # bytes
+_BRACKETED = re.compile(r"\s{0,99}\[?\s{0,99}[\[(] *[-+.]?\d[^\n\[(]*[\])],?\s*\n")
 _MARKUP = re.compile(r"""\s{0,99}(\{\s*"|\[\s*[\[{]|<[?!]|<html|%PDF)""")
 
 
@@ -64,7 +65,7 @@ def _large_and_clean(path: Path, options: Options) -> Table | None:
     if match is None or match.encoding != "utf_8":
         return None
     text = _with_newlines(str(match))
-    if text.count("\n") < 100 or _reader_for(text):
+    if text.count("\n") < 100 or _reader_for(text) or _BRACKETED.match(text):
         return None
     with _reading(path.name, options):
         return Form(text, options, path.stat().st_size).read_if_clean(path)
@@ -92,6 +93,8 @@ def read_typed(
                 "It holds bytes, such as NUL, that are not text in UTF-8, "
                 "Windows-1252, or UTF-16 with a byte-order mark."
             )
+        if _BRACKETED.match(text):  # rows typed as lists or tuples
+            text = re.sub(r"(?m)^[ \t]*[\[(]+|[\])]+[,;]?[ \t\r]*$", "", text)
         if _MARKUP.match(text):
             raise InputError("It is JSON, XML, HTML or PDF. Save the table as CSV.")
         if options.sheet is not None:

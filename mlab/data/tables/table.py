@@ -1,5 +1,6 @@
 """A table as it was read: named columns of numbers or of text."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,6 +15,11 @@ MAX_BYTES = 500_000_000  # of a file, and of a workbook once it is unpacked
 MAX_COLUMNS = 10_000
 MAX_CELLS = 50_000_000
 FEW = 20  # a column with at most this many values might hold classes
+CLASS_NAME = re.compile(
+    r"(.*[ _.])?(class(es)?|labels?|target|species|variety|category|outcome|"
+    r"diagnosis|cluster|survived|klasse|classe|clase)([ _.]?(name|id|label))?",
+    re.I,
+)
 
 
 def admit(rows: int, columns: int) -> None:
@@ -116,6 +122,9 @@ class Table:
             return self.columns[names.index(str(choice))]
         if str(choice) in by_index:
             return by_index[str(choice)]
-        if folded.count(wanted := str(choice).strip().casefold()) == 1:
+        if (
+            isinstance(choice, str)
+            and folded.count(wanted := str(choice).strip().casefold()) == 1
+        ):
             return self.columns[folded.index(wanted)]
         raise unknown(f"{self.name} column", choice, names)

@@ -15,12 +15,12 @@ import numpy as np
 from mlab.core.errors import InputError
 from mlab.core.files import Progress
 from mlab.core.words import count
-from mlab.data.tables.cells import MISSING, PLAIN, Cells, kind
+from mlab.data.tables.cells import MISSING, PLAIN, Cells, kind, reading
+from mlab.data.tables.header import find_layout
 from mlab.data.tables.layout import (
     SAMPLE_ROWS,
     Options,
     Row,
-    find_layout,
     is_comment,
     tidied,
 )
@@ -42,6 +42,8 @@ _WORTH_PANDAS = 2**16  # below this, importing pandas would cost more than it sa
 
 def _rows(text: str, separator: str) -> tuple[list[Any], list[int]]:
     """The rows, and how many lines come before each."""
+    if " # " in text:  # a comment after a row of data
+        text = re.sub(r'(?m)^( *[-+.]?\d[^"\n#]*?) +# .*', r"\1", text)
     if separator == " ":  # stray spaces and tabs must not make cells of their own
         text = re.sub(r"(?m)^ +|(?<! ) ++$", "", text.replace("\t", " "))
     elif separator == _GAPS:
@@ -98,6 +100,14 @@ def _pieces(text: str, start: int) -> Iterator[slice]:
             return
 
 
+def _is_one_column(head: str, options: Options) -> bool:
+    """Whether rows such as 5,1 hold one number each, and not two."""
+    name, *rows = head.strip().split("\n")
+    named = "," not in name and kind(name) == "text" and not is_comment([name])
+    numbers = all(re.fullmatch(r"[-+]?\d+(,\d+)?", row.strip()) for row in rows)
+    return bool(rows) and numbers and "," in head and (named or options.decimal == ",")
+
+
 class Form:
     """How a text is written, judged from its top. `size` is that of the whole."""
 
@@ -107,6 +117,8 @@ class Form:
         self.separator = separator = max(
             _SEPARATORS, key=lambda s: _plausibility(_rows(glimpse, s)[0])
         )
+        lone = options.decimal != "." and _is_one_column(head, options)
+        self.separator = separator = ";" if lone else separator
         sample, lines = _rows(head, separator)
         admit(1, max(map(len, sample), default=0))
         if separator == " ":
@@ -115,6 +127,16 @@ class Form:
         admit(size * len(sample) // len(head) // 2, layout.width)
         if separator == ";" and not layout.mark and re.search(r"\d,\d", head):
             layout.mark = ","  # which is why the file is not separated by commas
+        if lone and not options.decimal:
+            layout.notes.append(
+                "It has one name, so its commas were read as decimal marks."
+            )
+        doubtful = (c for row in sample for c in row if (r := reading(c)) and r.unsure)
+        if separator == ";" and not layout.mark and (cell := next(doubtful, "")):
+            layout.notes.append(
+                f"The point in {cell} was read as a decimal mark. If it marks "
+                "thousands, name the comma as the decimal mark."
+            )
         self._above = head.split("\n")[: lines[min(layout.start, len(sample))]]
         data = sample[layout.start :]
         data = [data[index] for index in layout.data_in(data)[0]]
@@ -188,8 +210,8 @@ class Form:
         ]
         if aligned and ("" in cells[-1].words or frame[width - 1].hasnans):
             return None  # a row may be short
-        if any("\n" in word for column in cells for word in column.words):
-            return None  # a quotation mark may be unclosed
+        if any("\n" in w or " # " in w for column in cells for w in column.words):
+            return None  # an unclosed quotation mark, or a comment
         numberless = np.flatnonzero(np.isnan(cells[plain[0]].numbers))
         for column in plain:
             numberless = numberless[np.isnan(cells[column].numbers[numberless])]
@@ -237,6 +259,9 @@ def _mend_header(sample: list[Row], by_gaps: list[Row]) -> None:
     width = Counter(map(len, sample[len(sample) // 2 :])).most_common(1)[0][0]
     for index, (row, other) in enumerate(zip(sample, by_gaps, strict=False)):
         worded = "number" not in map(kind, other)
+        if worded and len(row) > width:  # a unit belongs to the name before it
+            joined = re.findall(r"\S+(?: [(\[].*?[)\]])?", " ".join(map(str, row)))
+            other = list(joined) if len(joined) == width else other
         if worded and len(other) in (width, width - 1) and len(row) > len(other) > 1:
             sample[index] = other
         elif len(row) == width and not worded:

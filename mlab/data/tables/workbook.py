@@ -5,14 +5,15 @@ import io
 import re
 import zipfile
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from mlab.core.errors import InputError, unknown
 from mlab.core.files import Progress
 from mlab.data.tables.cells import Cell, Cells
-from mlab.data.tables.layout import SAMPLE_ROWS, Options, find_layout
+from mlab.data.tables.header import find_layout
+from mlab.data.tables.layout import SAMPLE_ROWS, Options
 from mlab.data.tables.table import MAX_BYTES, Table, admit
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -24,12 +25,19 @@ _REPEATS = re.compile(
 )
 
 
+class _Book(NamedTuple):
+    sheets: CalamineWorkbook
+    merges: bool  # the library reports merged cells for Excel only
+
+
 def read_workbook(raw: bytes, options: Options, progress: Progress) -> Table:
     try:
         if raw.startswith(ZIP):
             _admit_archive(zipfile.ZipFile(io.BytesIO(raw)))
-        book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-        names = tuple(book.sheet_names)
+        book = _Book(
+            CalamineWorkbook.from_filelike(io.BytesIO(raw)), b"content.xml" not in raw
+        )
+        names = tuple(book.sheets.sheet_names)
         if options.sheet is not None:
             sheet = _named(options.sheet, names)
             return replace(_sheet(book, sheet, options, progress), sheets=names)
@@ -47,13 +55,15 @@ def _named(choice: str | int, names: tuple[str, ...]) -> str:
     return str(name)
 
 
-def _first_table(book: CalamineWorkbook, options: Options, progress: Progress) -> Table:
+def _first_table(book: _Book, options: Options, progress: Progress) -> Table:
     """The first sheet that holds data, and not a cover or notes."""
     shown = [
-        s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible
+        s.name
+        for s in book.sheets.sheets_metadata
+        if s.visible == SheetVisibleEnum.Visible
     ]
     found: list[Table | InputError] = []
-    for name in shown or book.sheet_names:
+    for name in shown or book.sheets.sheet_names:
         try:
             found.append(table := _sheet(book, name, options, progress))
         except InputError as error:
@@ -79,10 +89,8 @@ def _cell(value: Any) -> Cell:
     return value if isinstance(value, str) else float(value)
 
 
-def _sheet(
-    book: CalamineWorkbook, name: str, options: Options, progress: Progress
-) -> Table:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+def _sheet(book: _Book, name: str, options: Options, progress: Progress) -> Table:
+    sheet = book.sheets.get_sheet_by_name(name, load_merged_cells=book.merges)
     admit(sheet.height, sheet.width)
     rows = []
     for number, row in enumerate(sheet.iter_rows() if sheet.height else ()):
@@ -90,6 +98,14 @@ def _sheet(
         if number % _ROWS_AT_ONCE == 0:
             progress(min(number / sheet.height, 1))
     rows = rows[-sheet.height :]
+    top, left = sheet.start or (0, 0)
+    for (first, column), (last, _) in (
+        sheet.merged_cell_ranges or () if book.merges else ()
+    ):
+        # A cell that is merged downwards holds for each of its rows.
+        merged = rows[first - top : last - top + 1] if first >= top else []
+        for below in merged[1:] if 0 <= column - left < sheet.width else ():
+            below[column - left] = merged[0][column - left]
     layout = find_layout(rows[:SAMPLE_ROWS], options, ragged=False)
     kept, remarks = layout.data_in(body := rows[layout.start :])
     columns = [Cells.of([body[i][c] for i in kept]) for c in range(layout.width)]

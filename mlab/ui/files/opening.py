@@ -85,8 +85,7 @@ class Opening:
             )
 
     def can_choose_again(self, data: Points) -> bool:
-        table = self.preview and self.preview.table
-        return bool(table and data.source and data.source.title == table.name)
+        return bool(self.preview and data.source and data.source == self.preview.opened)
 
     def choose_again(self) -> None:
         """Other columns of the table that is still in memory."""

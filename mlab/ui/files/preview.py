@@ -11,7 +11,7 @@ from mlab.core.errors import InputError
 from mlab.core.files import Progress
 from mlab.core.info import LabInfo
 from mlab.core.params import SEED, specs
-from mlab.core.points import Points
+from mlab.core.points import Points, Source
 from mlab.core.words import count
 from mlab.data.tables import choice as choosing
 from mlab.data.tables.choice import COMPONENTS, NONE, Choice
@@ -98,6 +98,7 @@ class Preview(QDialog):
         self._standardize: bool | None = None
         self._outcome: _Outcome | None = None
         self._job: Job | None = None
+        self.opened: Source | None = None
 
         self.title, self.reading = (
             ShrinkingLabel("title"),
@@ -295,6 +296,7 @@ class Preview(QDialog):
     def _open(self) -> None:
         assert self._outcome is not None and self._outcome.data is not None
         self.accept()
+        self.opened = self._outcome.data.source
         self._use(
             self.lab.currentData(), self._outcome.data, self._outcome.choice.standardize
         )

@@ -30,7 +30,7 @@ Recorded = Future[tuple[LabInfo, Record]]
 def _subject(problem: Problem) -> object:
     """When this changes, the run is no longer the one that its file holds."""
     source = problem.data.source
-    return problem.scene, source and (source.name, source.title)
+    return problem.scene, source and (source.name, source.title, source.digest)
 
 
 def _copy(recorded: Recorded, progress: Progress) -> Run:

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -76,6 +76,16 @@ class Entry(QLineEdit):
         done = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not self.refused
         if done and self._by_mouse:
             self.clearFocus()  # so that Space plays again
+
+    def event(self, event: QEvent) -> bool:
+        """On Linux a line edit would take Ctrl+E and Ctrl+K from the menus."""
+        asks = (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+        )
+        if asks and event.text() in ("\x05", "\x0b"):  # type: ignore[attr-defined]
+            return False
+        return super().event(event)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         self._by_mouse = event.reason() == Qt.FocusReason.MouseFocusReason

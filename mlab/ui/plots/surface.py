@@ -266,10 +266,15 @@ class Surface:
         self, codes: np.ndarray, view: View, colours: list[int], smooth: bool = True
     ) -> None:
         height, width = codes.shape
-        upright = np.ascontiguousarray(codes[::-1])
-        image = QImage(
-            upright.data, width, height, width, QImage.Format.Format_Indexed8
+        # Viewers of SVG would blur a small image.
+        fine = 1 + 400 // max(height, width) if self.exporting and not smooth else 1
+        upright = (
+            codes[::-1].repeat(fine, 0).repeat(fine, 1)
+            if fine > 1
+            else codes[::-1].copy()
         )
+        indexed = QImage.Format.Format_Indexed8
+        image = QImage(upright.data, fine * width, fine * height, fine * width, indexed)
         image.setColorTable(colours)
         # Samples are at pixel centres, so the image overhangs by half a sample.
         half = view.span / np.maximum((width - 1, height - 1), 1) / 2
