@@ -384,7 +384,8 @@ def test_a_mangled_file_gives_points_or_a_refusal(tmp_path_factory, content, ran
         ("Time (s) Temp (C)\n1.5 20\n2.5 21\n3 22\n", "Time (s)|Temp (C)", [1.5, 20]),
         ("x y c\n1 2 a # odd one\n3 4 b\n5 6 a\n", "x|y|c", [1, 2, "a"]),
         (
-            "@relation my data\n@attribute x integer [0,9] % cm\n@attribute c {a,b} % it\n"
+            "@relation my data\n@attribute x integer [0,9] % cm\n"
+            "@attribute c {a,b} % it\n"
             "@data\n1.5\ta,{2}\n3,b\n",
             "x|c",
             [1.5, "a"],

@@ -23,8 +23,8 @@ from mlab.data.tables.table import CLASS_NAME, admit
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-–%$€£]|.*[/°²³^].*"
     r"|[kMGdcmµμun]?(m|g|s|[lL]|V|A|W|Hz|Pa|N|J|K|B|mol|bar|Ω)"
-    r"|(?i:min|h|hrs?|hours?|secs?|days?|years?|yrs?|deg ?[cf]?|rad|ppm|lbs?|ft|in|mph|rpm"
-    r"|px|db|usd|eur|count|units?)"
+    r"|(?i:min|h|hrs?|hours?|secs?|days?|years?|yrs?|deg ?[cf]?|rad|ppm|lbs?|ft|in"
+    r"|mph|rpm|px|db|usd|eur|count|units?)"
 )
 _ORANGE_TYPE = re.compile(r"c|d|s|t|continuous|discrete|string|time")
 _ORANGE_ROLE = re.compile(r"((class|meta|ignore|weight|[cmiw]|[^\s=]+=\S*)( |$))*")
