@@ -59,6 +59,17 @@ def _slope_handle(p: Params, name: str, z: float) -> Handle:
     )
 
 
+def _rider(
+    name: str, place: tuple[float, float], text: str, colour: str, view: View
+) -> Handle:
+    """It slides along a curve, and stays in reach where the curve is out of sight."""
+    (at, value), top = place, view.ylim[1] - 0.15 * view.span[1]
+    text = f"{text} {num(value)}" + " ↑" * bool(value > top)
+    return Handle(
+        (at, min(value, top)), name, text, colour, lambda x, y: {name: dragged(x)}
+    )
+
+
 def _cost(p: Params, one: Shape) -> float:
     return one.ceiling.value(np.array([p.margin])).item()
 
@@ -78,12 +89,8 @@ def losses_picture(m: Now, view: View) -> Picture:
         layers += [_slope_handle(p, "left", -_GRIP), _slope_handle(p, "right", _GRIP)]
     cost = _cost(p, one)
     layers.append(
-        Handle(
-            (p.margin, min(cost, view.ylim[1] - 0.18 * view.span[1])),
-            "margin",
-            f"ℓ({num(p.margin)}) = {num(cost)}",
-            colour_of(one),
-            pick=lambda x, y: {"margin": dragged(x)},
+        _rider(
+            "margin", (p.margin, cost), f"ℓ({num(p.margin)}) =", colour_of(one), view
         )
     )
     names = ("margin z = y f(x)", "loss")
@@ -138,12 +145,7 @@ def risk_picture(m: Now, view: View) -> Picture:
             label="Their sum: the risk",
         ),
         *_bottom(m, view),
-        Handle(
-            (p.score, min(own, view.ylim[1] - 0.2 * view.span[1])),
-            "score",
-            f"yours: {num(own)}",
-            pick=lambda x, y: {"score": dragged(x)},
-        ),
+        _rider("score", (p.score, own), "yours:", "ink", view),
     ]
     readout = (best_scores(m), "is best"), (num(round(m.results["risk"], 12)), "risk")
     beside = plots.minimiser_plot(p, large=True)
@@ -169,7 +171,7 @@ def risk_details(m: Now) -> Details:
     formulas = [
         Formula(
             r"\min_a \; \eta \, \ell(a) + (1 - \eta) \, \ell(-a)",
-            f"= {num(round(found['risk'], 12), 6)}, at a = {best_scores(m)}",
+            f"= {num(round(found['risk'], 12), 6)}. Best a: {best_scores(m)}",
         )
     ]
     if "logistic" in (one.name, p.compare):

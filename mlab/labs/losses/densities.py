@@ -60,10 +60,10 @@ def picture(m: Now, view: View) -> Picture:
     x = np.union1d(np.linspace(*view.xlim, 160), marked.clip(*view.xlim))
     negative, positive = known.joint(x)
     overlap = np.minimum(negative, positive)
-    lost = np.where(x > t, negative, positive)
+    lost = negative * (x > t) + positive * (x <= t)
     layers = (
         Level(0, colour="faint"),
-        *_band(x, 0 * x, overlap, "muted", "Bayes error"),
+        *_band(x, np.zeros(len(x)), overlap, "muted", "Bayes error"),
         *_band(x, overlap, lost, "bad", "Your excess"),
         graph(x, negative, colour=NEGATIVE, width=2.4, label="Class −1"),
         graph(x, positive, colour=POSITIVE, width=2.4, label="Class +1"),

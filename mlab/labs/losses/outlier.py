@@ -78,8 +78,8 @@ def picture(m: Now, view: View) -> Picture:
     ):
         if (cut := line.threshold) is not None:
             dashed = colour == "good"
-            style = {"colour": colour, "dashed": dashed, "width": 1.2 + dashed}
-            layers.append(Level(cut, 0 if not upright else 1, label=label, **style))
+            level = Level(cut, 1 if upright else 0, colour=colour, label=label)
+            layers.append(replace(level, dashed=dashed, width=1.2 + dashed))
     if data.inputs == 1 and (cut := fit.rule.threshold) is not None:
         place = (cut, view.ylim[0] + 0.16 * view.span[1])
         layers.append(Note(place, count(fit.fewest, "error"), "good", 0))

@@ -96,7 +96,7 @@ class Params:
     margin: float = param(-1.0, _MARGIN)
     posterior: float = param(0.75, _POSTERIOR)
     score: float = param(
-        -1.0,
+        -0.6,
         replace(
             _MARGIN,
             label="Your score",

@@ -41,7 +41,7 @@ def chord(one: Shape) -> list[Layer]:
     a, z, b = np.column_stack([one.chord, one.loss.value(one.chord)])
     under = (z[0], np.interp(z[0], (a[0], b[0]), (a[1], b[1])))
     return [
-        Segments(np.array([[a, b], [z, under]]), colour="bad", width=1.6),
+        Segments(np.array([[a, b], [z, under]]), colour="bad", width=2.2, dashed=True),
         Rings(np.array([a, z, b]), 6, 1, colour="bad"),
     ]
 
@@ -110,7 +110,7 @@ def _best_scores(one: Shape, width: float) -> list[Layer]:
     jumps = 1 + np.flatnonzero((rises > 0.2) & (rises > 4 * around) & (not one.convex))
     bars = np.array([[POSTERIORS, low], [POSTERIORS, high]]).transpose(2, 0, 1)
     bars = bars[high - low > 1e-3]
-    faint = 0.3 if len(bars) > 20 else 1.0
+    faint = 0.14 if len(bars) > 20 else 1.0
     return [
         Segments(bars, colour=colour, width=width, opacity=faint),
         Curves(tuple(np.split(path, jumps)), colour=colour, width=width),

@@ -47,7 +47,8 @@ class Shape:
         if not found.any():
             return None
         in_sight = found & (far <= max(3, far[found].min()))
-        return grid[rows[:, np.where(in_sight, above, 0).argmax()]]
+        plainness = np.where(in_sight, above * np.minimum(b - a, 1), 0)
+        return grid[rows[:, plainness.argmax()]]
 
     @property
     def convex(self) -> bool:

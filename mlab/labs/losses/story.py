@@ -61,7 +61,8 @@ def _risk(m: Now, shape: Shape) -> str:
     opening = f"At η = {num(eta, 4)} the Bayes rule says {label}."
     if math.isinf(score):
         return (
-            f"{opening} The risk falls all the way to {num(score)}: no score is best."
+            f"{opening} The risk keeps falling as the score goes to "
+            f"{num(score)}, so no score is best."
         )
     if agrees_with_bayes(best_at(shape, eta), eta).all():
         verdict = "which agrees"
