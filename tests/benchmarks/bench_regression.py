@@ -7,7 +7,6 @@ from sklearn.linear_model import LinearRegression, Ridge
 import mlab
 from tests.benchmarks.timing import SIDE, arrays, in_turns, report
 from tests.benchmarks.watching import SIZE, Watch, drag_for
-from tests.driver import Driver
 
 PLACES = np.linspace(-3, 3, SIDE)[:, None]
 every_case = pytest.mark.parametrize(
@@ -48,10 +47,9 @@ def test_move_to_frame(count, ridge):
 
 
 @pytest.mark.parametrize(("count", "target"), [(200, 60), (10_000, 30)])
-def test_drag(qapp, count, target):
+def test_drag(open_window, count, target):
     run = mlab.Run("regression", arrays("slope", count), ridge=0.1)
-    driver = Driver(run, SIZE)
+    driver = open_window(run, size=SIZE)
     rate = drag_for(driver, Watch(driver), driver.data.plane[-1], 2)
-    driver.window.close()
     print(f"\nLeast squares, dragging among {count}: {rate:.0f} frames/s", end="")
-    assert rate >= 0.95 * target
+    assert rate >= target

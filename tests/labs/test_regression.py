@@ -219,7 +219,7 @@ def test_the_fan_spreads_as_real_refits_do(ridge, monkeypatch):
 def test_a_huge_ridge_goes_to_zero_or_to_the_mean():
     run = fitted(scene="huge-ridge")
     assert run.predict(run.data.x) == pytest.approx(0, abs=0.01)
-    assert "almost 0" in run.message
+    assert "almost 0" in run.message and look(run).picture.beside.equal_scales
     run.set(penalize_bias=False)
     assert run.predict(run.data.x) == pytest.approx(run.data.y.mean(), abs=0.02)
     assert "the mean of y" in run.message
@@ -263,7 +263,12 @@ def test_ridge_on_raw_cars_turns_the_slope_round():
     assert weights(fitted(scene="cars"))[0] > 0.05
     for cure in ({"standardize": True}, {"penalize_bias": False}, {"ridge": 0}):
         assert weights(fitted(scene="cars", **cure))[0] < -0.1
-    assert named(fitted(scene="cars"), "Residual²").label.endswith("1 in 2")
+
+
+def test_thinned_squares_say_so_and_keep_the_largest():
+    squares = named(fitted(scene="cars").edit(Move(7, (200, 90))), "Residual²")
+    assert squares.label.endswith("1 in 4") and len(squares.corners) == 392 / 4
+    assert [200, 90] in squares.corners[:, 0].tolist()
 
 
 def test_the_contours_are_level_and_touch_the_penalty_at_the_fit():

@@ -15,12 +15,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlab.core.device import Device
+from mlab.core.frozen import Frozen
 from mlab.core.lab import Ending, Moment
 from mlab.core.points import Points, Scaling
 from mlab.core.view import View
 from mlab.labs.regression.params import Params, noise
 
 FAN = 40  # refits under jitter
+_TINY = 1e-60  # a shorter run in x could overflow the slope's square
 Values = Any  # a number, or an array for many fits at once
 
 
@@ -108,8 +110,8 @@ def jittered(mean: Moments, n: int, sigma: float, rng: np.random.Generator) -> M
     return replace(mean, y=mean.y + on_y, cov=mean.cov + math.sqrt(mean.var) * on_cov)
 
 
-@dataclass(frozen=True)
-class State:
+@dataclass(frozen=True, eq=False)
+class State(Frozen):
     scaling: Scaling
     x: np.ndarray  # (n,) as the model sees it
     fits: tuple[Fit, ...]  # the outputs do not affect each other
@@ -144,9 +146,10 @@ def needs(data: Points, p: Params) -> Ending | None:
 def model_input(data: Points, p: Params) -> tuple[Scaling, np.ndarray]:
     """Values of x that differ only by rounding count as one."""
     x = data.x[:, 0]
-    if x.max() - x.min() <= max(1e-15 * abs(x[0]), 1e-60):
+    if x.max() - x.min() <= max(1e-15 * abs(x[0]), _TINY):
+        x = np.full(len(x), x[0] if abs(x[0]) > _TINY else 0.0)
         scaling = Scaling(x[:1] * p.standardize, np.ones(1))
-        return scaling, scaling.forward(np.full(len(x), x[0]))
+        return scaling, scaling.forward(x)
     scaling = data.scaling(p.standardize)
     return scaling, scaling.forward(x) if p.standardize else x
 

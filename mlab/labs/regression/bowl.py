@@ -19,7 +19,7 @@ _SIDE = np.repeat([1.0, -1.0], len(_HALF_TURN))
 _NORM = Moments(0, 0, 1, 0)  # whose contours are the circles of w² + b²
 _STRIP = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])
 _DEPTHS = np.arange(1, 7) / 10  # of the contours, as shares of the plot's height
-_MOST_UNEVEN = 5  # past this ratio of spans, equal scales would hide the bowl
+_MOST_UNEVEN = 12  # past this ratio of spans, equal scales would hide the bowl
 
 
 def _steady(values: list[float], least: float) -> Limits:
@@ -90,7 +90,7 @@ def plot(m: Now) -> Plot:
     layers.append(Rings(_places(fit.line), 10, 1, colour="primal"))
     if p.own_line:
         yours = _places(guess.line(m))
-        layers += [Rings(yours, 10, width=2), Note(yours[0], "yours")]
+        layers += [Rings(yours, 10, width=2), Note(yours[0], "yours", rise=-17)]
     layers += [
         Note((wlim[1] - 0.05 * width, 0), "w →", "muted", 9, backed=False),
         Note((0.06 * width, blim[1]), "b ↑", "muted", -9, backed=False),

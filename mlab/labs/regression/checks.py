@@ -15,6 +15,7 @@ EIGENVALUE = Theorem("Eigenvalues of XᵀX + nλI are ≥ nλ")
 MONOTONE = Theorem("More λ: no larger norm, no less error")
 
 _ROUNDING = 1e-12  # of a sum, as a share of the size of its terms
+_UNDERFLOW = 1e-150  # below it, squares and products lose their digits
 _WORST_CONDITION = 1e6  # beyond it, a general solver is no witness
 
 
@@ -33,7 +34,7 @@ def _gradient(m: Now) -> Check:
     gradient = 2 * ((X @ W.T - Y).T @ X / len(X) + priced)
     terms = 2 * ((abs(X) @ abs(W.T) + abs(Y)).T @ abs(X) / len(X) + abs(priced))
     return GRADIENT.test(
-        (abs(gradient) <= _ROUNDING * terms.max(axis=0) + 1e-290).all(),
+        (abs(gradient) <= _ROUNDING * terms.max(axis=0) + _UNDERFLOW).all(),
         f"{num(abs(gradient).max(), 2)}, from terms of size {num(terms.max(), 2)}",
     )
 
@@ -45,7 +46,9 @@ def _orthogonal(m: Now) -> Check:
     if m.params.ridge:
         return ORTHOGONAL.not_applicable(f"Needs λ = 0. Here {found}")
     terms = abs(Y).max() * abs(X).sum(axis=0)
-    return ORTHOGONAL.test((abs(sums) <= 100 * _ROUNDING * terms).all(), found)
+    return ORTHOGONAL.test(
+        (abs(sums) <= 100 * _ROUNDING * terms + _UNDERFLOW).all(), found
+    )
 
 
 def _augmented(m: Now) -> Check:
@@ -61,7 +64,7 @@ def _augmented(m: Now) -> Check:
     condition, W, theirs = largest / least, _weights(m), scaled.T / size
     allowed = _ROUNDING * condition * (abs(scaled).max() + condition * abs(Y).max())
     return AUGMENTED.test(
-        (abs(W - theirs) * size <= allowed).all(),
+        (abs(W - theirs) * size <= allowed + _UNDERFLOW).all(),
         f"{vector(W[0])} and, by SVD, {vector(theirs[0])}",
     )
 
@@ -77,7 +80,7 @@ def _eigenvalue(m: Now) -> Check:
     shown = np.square(algorithm.singular_values(mean, len(X), p.ridge, True)[::-1])
     agree = (abs(shown - direct) <= 100 * _ROUNDING * direct[1]).all()
     return EIGENVALUE.test(
-        agree and shown[0] >= floor * (1 - _ROUNDING) - 1e-290,
+        agree and shown[0] >= floor * (1 - _ROUNDING) - _UNDERFLOW,
         f"The smallest is {num(shown[0], 4)} ≥ {num(floor, 4)}",
     )
 
@@ -89,7 +92,9 @@ def _monotone(m: Now) -> Check:
     W, y = np.column_stack([lines.w, lines.b]), Y[:, 0]
     norms = np.sqrt(penalty(lines, p))
     errors = np.linalg.norm(W @ X.T - y, axis=1) / np.sqrt(len(y))
-    slack = _ROUNDING * ((abs(W) @ abs(X).max(axis=0)).max() + abs(y).max()) + 1e-150
+    slack = (
+        _ROUNDING * ((abs(W) @ abs(X).max(axis=0)).max() + abs(y).max()) + _UNDERFLOW
+    )
     shrinks = np.diff(norms) <= _ROUNDING * norms.max() + slack * p.penalize_bias
     return MONOTONE.test(
         shrinks.all() and (np.diff(errors) >= -slack).all(),

@@ -14,8 +14,9 @@ from mlab.labs.regression.algorithm import FAN, Line, Now, outputs, solve
 from mlab.labs.regression.params import Params
 from mlab.labs.regression.ridge import least_squares
 
-_MOST_SQUARES = 200  # more would only make a blot
+_MOST_SQUARES = 100  # more would only make a blot
 _NEAR = 10  # unnamed data within this distance is shown with the origin
+_ROOMY = 0.09  # of the view's height: a square this large can hold a name
 _BESIDE = {"loss": bowl.plot, "matrix": matrix.plot}
 
 
@@ -48,7 +49,8 @@ def picture(m: Now, view: View) -> Picture:
         layers.append(_squares(m, view, fit.y, fit.residuals, fit.line.w, "primal"))
         layers += _invented(m, view)
     name = "Ridge" if p.ridge else "Fit"
-    layers += [_drawn(m, view, fit.line, colour="primal", width=2.2, label=name), dots]
+    line = _drawn(m, view, fit.line, colour="primal", width=2.2, label=name)
+    layers += [dots, line] if len(data) > _MOST_SQUARES else [line, dots]
     if p.own_line:
         layers += guess.handles(m, view)
     beside = _BESIDE[p.beside](m) if p.beside in _BESIDE else None
@@ -94,15 +96,19 @@ def _squares(
     named: bool = True,
 ) -> Boxes:
     every = math.ceil(len(y) / _MOST_SQUARES)
-    x, r = m.data.x[::every, 0], residuals[::every]
+    rows = np.arange(0, len(y), every)
+    if every > 1:  # a point dragged far away must keep its square
+        worst = abs(residuals).argmax()
+        rows[worst // every] = worst
+    x, r = m.data.x[rows, 0], residuals[rows]
     # They pale as they pile up, by their number and by the area that they cover.
     cover = float(
         np.square(np.minimum(abs(r) / (view.ylim[1] - view.ylim[0]), 1)).sum()
     )
     pale = max(1, len(x) / 60, 1.5 * cover)
     return Boxes(
-        _corners(view, x, y[::every], r, slope),
-        max(0.13 / pale, 0.008),
+        _corners(view, x, y[rows], r, slope),
+        max(0.13 / pale, 0.025),
         colour=colour,
         opacity=0.5 / pale**0.5,
         label=("Residual²" + f", 1 in {every}" * (every > 1)) * named,
@@ -150,10 +156,11 @@ def _invented(m: Now, view: View) -> list[Layer]:
     drop = -root * np.array([line.w, line.b])[:rows]
     places, run = np.column_stack([x, y]), np.array([[(zero, line.b), (end, line.b)]])
     corners = _corners(view, x, y, drop, line.w)
-    middles = zip(corners.mean(axis=1), ("for w", "for b"), strict=False)
+    roomy = abs(drop) > _ROOMY * view.span[1]
+    middles = zip(corners.mean(axis=1), ("for w", "for b"), roomy, strict=False)
     return [
         Boxes(corners, 0.2, colour="dual", label="Invented"),
         Segments(run, colour="dual", dashed=True),
         Rings(places, 10, colour="dual", width=2),
-        *(Note(at, text, "dual", 0, backed=False) for at, text in middles),
+        *(Note(at, text, "dual", 0, backed=False) for at, text, ok in middles if ok),
     ]

@@ -76,8 +76,7 @@ def _shrinkage(m: Now) -> str:
         )
     (w, b), (w0, b0) = s.in_units(line), s.in_units(m.once(least_squares))
     return (
-        f"Ridge moves the slope from {num(w0)} to {num(w)}, "
-        f"and the bias from {num(b0)} to {num(b)}."
+        f"Ridge moves w from {num(w0)} to {num(w)}, and b from {num(b0)} to {num(b)}."
     )
 
 
