@@ -4,6 +4,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+_HOLDERS = np.ndarray, tuple, dict
+
 
 def read_only(value: Any) -> Any:
     """Arrays, alone or in a collection, that nobody can write to."""
@@ -26,8 +28,10 @@ class Frozen:
     remembered: ClassVar[tuple[str, ...]] = ()
 
     def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            object.__setattr__(self, name, read_only(value))
+        values = vars(self)
+        for name, value in values.items():
+            if isinstance(value, _HOLDERS):
+                values[name] = read_only(value)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self

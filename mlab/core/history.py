@@ -85,12 +85,12 @@ class History:
 
     def __init__(self, start: Position) -> None:
         self.end = start.iteration  # the furthest iteration reached
-        self._checkpoints: list[tuple[Position, int]] = []  # each with its bytes
+        # Each with its bytes. The first goes unweighed: a drag may make one a frame.
+        self._checkpoints: list[tuple[Position, int]] = [(start.copy(), 0)]
         self._log: dict[int, _Entry] = {}  # by serial number, oldest first
         self._log_bytes = 0
         self._gap = _FIRST_GAP
         self._unsaved = 0.0
-        self._keep(start)
 
     @property
     def first(self) -> int:

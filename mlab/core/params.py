@@ -69,6 +69,7 @@ class Number(Spec):
     max: float
     span: tuple[float, float]  # of the slider; typed values may lie outside
     log: bool = False
+    zero: bool = False  # a logarithmic slider has one more stop, at exactly 0
     whole: bool = False
     infinity: str = ""  # when given, ∞ is valid too, and this names its switch
     none: str = ""  # likewise for None

@@ -190,3 +190,7 @@ class Params:
 
     def column(self, data: Points) -> int:
         return int(self.axis == "y" and data.inputs == 2)
+
+    @property
+    def uses_data(self) -> bool:
+        return self.mode == "points"

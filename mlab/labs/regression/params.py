@@ -19,7 +19,8 @@ class Params:
         Number(
             "Ridge λ",
             "The price of large weights: the loss is the mean squared error + λ‖w‖². "
-            "For none, type 0 or click the 0 on the ridge path.",
+            "The left end is exactly 0.",
+            zero=True,
             min=0,
             max=1e30,
             span=(1e-5, 1e5),

@@ -77,9 +77,10 @@ def _work_out(
 def _suiting(info: LabInfo | None, table: Table) -> LabInfo:
     """The open lab, unless it has no use for this table."""
     labs = [lab for lab in catalogue().values() if lab.takes_points]
-    if choosing.guess_label(table) is None:
-        labs = [lab for lab in labs if {"targets", "places"} & set(lab.takes)]
-    return info if info is not None and info in labs else labs[0]
+    labelled = choosing.guess_label(table) is not None
+    if info in labs and info and (labelled or {"targets", "places"} & set(info.takes)):
+        return info
+    return catalogue()["knn" if labelled else "regression"]
 
 
 class Preview(QDialog):

@@ -104,8 +104,9 @@ class Controls(QScrollArea):
         if switched or (self._session.current and self._worth_showing(frame)):
             self.data.show_problem(frame.lab, frame.problem)
             self.form.show_problem(frame.problem)
+        used = getattr(frame.problem.params, "uses_data", True)
+        self._data_section.setVisible(used and bool(lab_info(frame.lab).takes))
         if switched:
-            self._data_section.setVisible(bool(lab_info(frame.lab).takes))
             self._body.show()
         if frame.details is not None and frame.checks is not None:
             self.findings.show_findings(frame.details.formulas, frame.checks)

@@ -103,7 +103,8 @@ def stops(spec: Number) -> list[float]:
     """The round values that a slider visits."""
     if spec.log:
         rough = np.geomspace(*spec.span, 400)
-        return sorted({float(f"{round(v) if spec.whole else v:.2g}") for v in rough})
+        rounded = {float(f"{round(v) if spec.whole else v:.2g}") for v in rough}
+        return sorted(rounded | {0.0} if spec.zero else rounded)
     low, high = spec.span
     step = 1 if spec.whole else 10 ** math.floor(math.log10((high - low) / 100))
     return [round(low + i * step, 9) for i in range(round((high - low) / step) + 1)]

@@ -100,25 +100,29 @@ def paint_plot(painter: QPainter, theme: Theme, box: QRectF, plot: Plot) -> Axes
         at = QPointF(area.right() + 8, area.top() + 9 + 17 * number)
         write(painter, theme, at, [(layer.label, layer.colour, True)], SMALL)
 
+    def scaled(area: QRectF) -> Axes:
+        return (
+            _even_axes(area, plot)
+            if plot.equal_scales
+            else Axes(area, plot.xlim, plot.ylim)
+        )
+
     yticks = plot.yticks
     if yticks is None:
-        yticks = furniture.ticks(plot.ylim, area.height() / 22)
+        yticks = furniture.ticks(
+            scaled(area).ylim, min(area.height() / 22, 3 + area.height() / 70)
+        )
     area.setLeft(
         area.left() + max((width_of(t) + 6 for t in yticks.values()), default=0)
     )
-    xticks = plot.xticks
+    axes, xticks = scaled(area), plot.xticks
     if xticks is None:
-        xticks = furniture.fitting_ticks(plot.xlim, area.width(), plot.whole_x)
-    axes = (
-        _even_axes(area, plot)
-        if plot.equal_scales
-        else Axes(area, plot.xlim, plot.ylim)
-    )
+        xticks = furniture.fitting_ticks(axes.xlim, area.width(), plot.whole_x)
 
     last = box.bottom() + 99
     for value, text in sorted(yticks.items()):
         y = axes.pixels((plot.xlim[0], value))[1]
-        if last - y > 12:
+        if last - y > 12 and area.top() - 4 < y < area.bottom() + 4:
             last = y
             rule = QRectF(area.left(), round(y), area.width(), 1)
             painter.fillRect(rule, theme.colour("well"))

@@ -89,11 +89,17 @@ class Surface:
         for path in layer.paths:
             with np.errstate(invalid="ignore", over="ignore"):
                 points = self.axes.pixels(path)
-            if (layer.dashed or self.exporting) and self._visible(points).all():
-                self.painter.setPen(self._pen(layer))  # dashes run on between pieces
-                self.painter.drawPolyline(polygon(points))
-            else:
-                pieces.append(np.stack([points[:-1], points[1:]], axis=1))
+            segments = np.stack([points[:-1], points[1:]], axis=1)
+            if layer.dashed or self.exporting:  # dashes must run on between pieces
+                seen = self._visible(points)
+                self.painter.setPen(self._pen(layer))
+                for run in np.split(
+                    np.arange(len(points)), np.flatnonzero(np.diff(seen)) + 1
+                ):
+                    if len(run) > 1 and seen[run[0]]:
+                        self.painter.drawPolyline(polygon(points[run]))
+                segments = segments[~(seen[:-1] & seen[1:])]
+            pieces.append(segments)
         self._lines(np.concatenate(pieces), layer)
 
     @draw.register
