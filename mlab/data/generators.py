@@ -106,6 +106,25 @@ def _line(y: np.ndarray, classes: int, rng: Rng) -> np.ndarray:
     return rng.uniform(-1, 1, (len(y), 1)) * (2, 1.2)
 
 
+def _clumps(y: np.ndarray, classes: int, rng: Rng) -> np.ndarray:
+    middles = np.array([(-3.4, 1.0), (-2.2, -1.3), (0.1, 1.2), (1.6, -1.2), (3.5, 0.9)])
+    return middles[np.arange(len(y)) % 5]
+
+
+def _stretched(y: np.ndarray, classes: int, rng: Rng) -> np.ndarray:
+    across = (np.arange(len(y))[:, None] % 3 - 1) * (1.1, -0.7)
+    return across + rng.standard_normal((len(y), 1)) * (1.3, 0.55)
+
+
+def _uneven(y: np.ndarray, classes: int, rng: Rng) -> np.ndarray:
+    """One wide cloud, with a small one and a slanted one at its edge."""
+    which = np.array([0, 1, 0, 2])[np.arange(len(y)) % 4]
+    middles = np.array([(0, 0), (-2.3, 0.6), (2.3, -0.1)])
+    shapes = np.array([[(1, 0), (0, 0.7)], [(0.2, 0), (0, 0.2)], [(0.5, 0.6), (0, 0)]])
+    draws = rng.standard_normal((len(y), 1, 2))
+    return middles[which] + (draws @ shapes[which])[:, 0]
+
+
 @dataclass(frozen=True)
 class Generator:
     title: str
@@ -141,6 +160,9 @@ GENERATORS = {
     "nine": Generator("Nine Gaussians", _grid_of_modes, 2_000, 0.12, kind="places"),
     "ring": Generator("Ring", _ring, 2_000, 0.08, kind="places"),
     "line": Generator("Line", _line, 2_000, 0.06, kind="places"),
+    "clumps": Generator("Five clumps", _clumps, 200, 0.4, kind="places"),
+    "stretched": Generator("Stretched clusters", _stretched, 240, 0.16, kind="places"),
+    "uneven": Generator("Uneven clusters", _uneven, 240, 0.2, kind="places"),
 }
 
 

@@ -1,0 +1,84 @@
+"""A quick proof that k-means has stopped short of the best clustering."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlab.core.words import num
+from mlab.ml.kmeans import means
+
+_WORTH_TELLING = 0.01  # of the sum of squares
+
+
+@dataclass(frozen=True)
+class Escape:
+    """Merge cluster `spare` into `host`, and use its centre to split `wide`."""
+
+    spare: int
+    host: int
+    wide: int
+    saving: float
+    centres: np.ndarray
+    empty: list[int]
+
+    def story(self, squares: float) -> str:
+        merge = (
+            f"Merging clusters {self.host} and {self.spare} and splitting {self.wide}"
+        )
+        if self.empty:
+            merge = f"{emptied(self.empty)} Splitting cluster {self.wide}"
+        after = max(squares - self.saving, 0)
+        return (
+            f"{merge} would cut the sum of squares from {num(squares)} to {num(after)}."
+        )
+
+
+def named(clusters: list[int], one: str, several: str) -> str:
+    """The clusters as the subject of a verb."""
+    *others, last = map(str, clusters)
+    if not others:
+        return f"Cluster {last} {one}"
+    return f"Clusters {', '.join(others)} and {last} {several}"
+
+
+def emptied(clusters: list[int]) -> str:
+    return f"{named(clusters, 'is', 'are')} empty." if clusters else ""
+
+
+def escape(x: np.ndarray, assignment: np.ndarray, centres: np.ndarray) -> Escape | None:
+    """Each centre must be the mean of its cluster."""
+    k, d = centres.shape
+    sizes = np.bincount(assignment, minlength=k)
+    if k < 3 and sizes.all():
+        return None
+    # Cut each cluster across its long axis, whose angle is half that of Σ z².
+    offsets = x.T - centres.T.take(assignment, axis=1)
+    across, up = offsets[0], offsets[1] if d == 2 else 0 * offsets[0]
+    real = np.bincount(assignment, across * across - up * up, k)
+    angle = np.arctan2(2 * np.bincount(assignment, across * up, k), real) / 2
+    side = across * np.cos(angle)[assignment] + up * np.sin(angle)[assignment] > 0
+    part = assignment + k * side
+    halves = means(x, part, np.vstack([centres, centres])).reshape(2, k, d)
+    counts = np.bincount(part, minlength=2 * k).reshape(2, k)
+    gains = _price_of_merging(counts[0], halves[0], counts[1], halves[1])
+    costs = _price_of_merging(sizes[:, None], centres[:, None], sizes, centres)
+
+    spare, host, wide = np.indices((k, k, k))
+    merges = (spare != host) & (spare != wide) & (host != wide) & sizes.all()
+    possible = merges | ((sizes[spare] == 0) & (spare == host))
+    savings = np.where(possible, gains[wide] - costs[spare, host], 0)
+    if savings.max() <= _WORTH_TELLING * np.square(offsets).sum():
+        return None
+    a, b, c = map(int, np.unravel_index(savings.argmax(), savings.shape))
+    moved = centres.copy()
+    moved[a] += (centres[b] - centres[a]) * sizes[b] / max(sizes[a] + sizes[b], 1)
+    moved[[b, c]] = halves[:, c]
+    empty = np.flatnonzero(sizes == 0).tolist()
+    return Escape(b, a, c, float(savings.max()), moved, empty)
+
+
+def _price_of_merging(
+    m: np.ndarray, a: np.ndarray, n: np.ndarray, b: np.ndarray
+) -> np.ndarray:
+    """The rise in the sum of squares when m points with mean a join n with mean b."""
+    return m * n / np.maximum(m + n, 1) * np.square(a - b).sum(axis=-1)
