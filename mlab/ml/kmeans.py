@@ -2,13 +2,18 @@
 
 import numpy as np
 
+_CACHED = 16_384  # numbers at a time that stay in the cache
+
 
 def squared_distances(x: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """(k, n). From differences: expanding the square would cancel far from 0."""
     squares = np.zeros((len(centres), len(x)))
-    for column, places in zip(x.T, centres.T, strict=True):
-        gaps = column - places[:, None]
-        squares += np.square(gaps, out=gaps)
+    block = max(1, _CACHED // max(len(x), 1))
+    for first in range(0, len(centres), block):
+        rows = slice(first, first + block)
+        for column, places in zip(x.T, centres[rows].T, strict=True):
+            gaps = column - places[:, None]
+            squares[rows] += np.square(gaps, out=gaps)
     return squares
 
 

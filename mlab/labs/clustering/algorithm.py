@@ -29,10 +29,12 @@ def k_means(s: State, x: np.ndarray) -> Iterator[Phase]:
     s.history = np.append(s.history, squares)
     yield Phase("assign", switched=switched)
 
-    s.centres = means(x, s.assignment, s.centres)  # μⱼ ← the mean of its points
-    s.history = np.append(s.history, sum_of_squares(x, s.assignment, s.centres))
-    s.trail = np.vstack([s.trail, [s.centres]])
     s.settled = not len(switched)
+    if not s.settled:
+        s.centres = means(x, s.assignment, s.centres)  # μⱼ ← the mean of its points
+        squares = sum_of_squares(x, s.assignment, s.centres)
+    s.history = np.append(s.history, squares)
+    s.trail = np.vstack([s.trail, [s.centres]])
     yield LastPhase("move")
 
 

@@ -11,7 +11,6 @@ from mlab.labs.clustering.state import Now, State
 from mlab.ml.kmeans import assign, least, sum_of_squares
 
 RESULTS = ("centres", "assignment", "inertia", "sizes")
-_RUN = 16  # pixels of a row whose two ends are tested first
 _BATCH = 16_384  # pixels of a mixture's field that stay in the cache
 
 
@@ -86,32 +85,42 @@ def table(m: Now) -> Columns:
 
 
 def field(m: Now, view: View) -> np.ndarray:
-    return regions(m, view).astype(int)
-
-
-def regions(m: Now, view: View) -> np.ndarray:
-    """(height, width): the cluster at every pixel, as bytes."""
+    """(height, width): the cluster at every pixel."""
     s = m.state
     if m.data.inputs == 1:
-        row = predict(m, view.xs[:, None]).astype(np.uint8)
+        row = predict(m, view.xs[:, None]).astype(np.int8)
         return np.tile(row, (view.height, 1))
     xs, ys = s.cloud.scaling.axes(view.xs, view.ys)
-    dx, dy = xs - s.centres[:, :1], ys - s.centres[:, 1:]  # (k, width), (k, height)
-    return _likeliest(dx, dy, s.bells) if s.bells else _cells(dx * dx, dy * dy)
+    dy = ys - s.centres[:, 1:]  # (k, height)
+    if s.bells:
+        return _likeliest(xs - s.centres[:, :1], dy, s.bells)
+    return _cells(xs, s.centres[:, 0], dy * dy)
 
 
-def _cells(across: np.ndarray, up: np.ndarray) -> np.ndarray:
-    """A Voronoi cell is convex, so it holds any run of pixels whose ends it holds."""
-    (k, width), height = across.shape, up.shape[1]
-    runs = -(-width // _RUN)
-    across = across.take(np.arange(runs * _RUN + 1), axis=1, mode="clip")
-    ends = least(across[:, ::_RUN, None] + up[:, None])[0].astype(np.uint8).T
-    cells = ends[:, :-1, None].repeat(_RUN, axis=2)
-    row, run = np.nonzero(ends[:, :-1] != ends[:, 1:])
-    squares = across[:, :-1].reshape(k, runs, _RUN).take(run, axis=1)
-    squares += up[:, row, None]
-    cells[row, run] = least(squares)[0]
-    return cells.reshape(height, -1)[:, :width]
+def _cells(xs: np.ndarray, a: np.ndarray, up: np.ndarray) -> np.ndarray:
+    """Voronoi cells, row by row. Centre j costs (x − aⱼ)² + upⱼ, so a row passes
+    through the cells in the order of a, and only the walls need finding."""
+    order, (k, height) = np.argsort(a, kind="stable"), up.shape
+    stops = np.full((k + 1, height), len(xs))
+    stops[0] = 0
+    for i, j in enumerate(order[:-1]):
+        later = order[i + 1 :]
+        gap = a[later, None] - a[j]
+        with np.errstate(all="ignore"):  # a level wall crosses no row
+            walls = a[j] + (gap + (up[later] - up[j]) / gap) / 2
+        stops[i + 1] = np.maximum(stops[i], np.searchsorted(xs, walls.min(axis=0)))
+    lengths = np.diff(stops, axis=0)
+    cells = np.tile(order.astype(np.int8), height).repeat(lengths.T.ravel())
+    cells = cells.reshape(height, len(xs))
+
+    # Ties and rounding can misplace a wall. A cell is convex, so test each run's ends.
+    across = np.square(xs - a[:, None])
+    run, row = np.nonzero(lengths)
+    for end in (stops[run, row], stops[run + 1, row] - 1):
+        found = least(across.take(end, axis=1) + up.take(row, axis=1))[0]
+        for wrong in np.unique(row[found != order[run]]):
+            cells[wrong] = least(across + up[:, wrong, None])[0]
+    return cells
 
 
 def _likeliest(dx: np.ndarray, dy: np.ndarray, bells: Bells) -> np.ndarray:
@@ -119,7 +128,7 @@ def _likeliest(dx: np.ndarray, dy: np.ndarray, bells: Bells) -> np.ndarray:
     (a, b), (_, c) = np.linalg.qr(bells.whitening, "r").transpose(1, 2, 0)[..., None]
     by_row = np.square(c * dy) - 2 * bells.log_peaks[:, None]
     across, up = (a * dx)[:, None], b * dy
-    found = np.empty((dy.shape[1], dx.shape[1]), np.uint8)
+    found = np.empty((dy.shape[1], dx.shape[1]), np.int8)
     stride = max(1, _BATCH // dx.shape[1])
     for top in range(0, len(found), stride):
         rows = slice(top, top + stride)

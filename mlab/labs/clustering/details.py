@@ -96,7 +96,10 @@ def _ascent(m: Now) -> Plot:
     values = own_likelihood(s, np.append(past, m.once(posterior)[1]))
     layers = trace_curve(first + np.arange(len(values)), values, colour="primal")
     limits = (first, max(m.iteration, first + 4)), padded(values)
-    return Plot("Log-likelihood", "by step", tuple(layers), *limits, whole_x=True)
+    ticks = {float(value): num(value, 4) for value in values[[0, -1]]}
+    return Plot(
+        "Log-likelihood", "by step", tuple(layers), *limits, None, ticks, whole_x=True
+    )
 
 
 def _bars(title: str, subtitle: str, heights: np.ndarray) -> Plot:

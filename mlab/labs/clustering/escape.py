@@ -49,25 +49,26 @@ def escape(x: np.ndarray, assignment: np.ndarray, centres: np.ndarray) -> Escape
     """Each centre must be the mean of its cluster."""
     k, d = centres.shape
     sizes = np.bincount(assignment, minlength=k)
-    if k < 3 and sizes.all():
-        return None
-    # Cut each cluster across its long axis, whose angle is half that of Σ z².
+    costs = _price_of_merging(sizes[:, None], centres[:, None], sizes, centres)
     offsets = x.T - centres.T.take(assignment, axis=1)
     across, up = offsets[0], offsets[1] if d == 2 else 0 * offsets[0]
-    real = np.bincount(assignment, across * across - up * up, k)
-    angle = np.arctan2(2 * np.bincount(assignment, across * up, k), real) / 2
+    xx, yy = (np.bincount(assignment, v * v, k) for v in (across, up))
+    if costs[~np.eye(k, dtype=bool)].min(initial=np.inf) >= (xx + yy).max():
+        return None  # no split could pay for the cheapest merge
+
+    # Cut each cluster across its long axis.
+    angle = np.arctan2(2 * np.bincount(assignment, across * up, k), xx - yy) / 2
     side = across * np.cos(angle)[assignment] + up * np.sin(angle)[assignment] > 0
     part = assignment + k * side
     halves = means(x, part, np.vstack([centres, centres])).reshape(2, k, d)
     counts = np.bincount(part, minlength=2 * k).reshape(2, k)
     gains = _price_of_merging(counts[0], halves[0], counts[1], halves[1])
-    costs = _price_of_merging(sizes[:, None], centres[:, None], sizes, centres)
 
     spare, host, wide = np.indices((k, k, k))
     merges = (spare != host) & (spare != wide) & (host != wide) & sizes.all()
     possible = merges | ((sizes[spare] == 0) & (spare == host))
     savings = np.where(possible, gains[wide] - costs[spare, host], 0)
-    if savings.max() <= _WORTH_TELLING * np.square(offsets).sum():
+    if savings.max() <= _WORTH_TELLING * (xx + yy).sum():
         return None
     a, b, c = map(int, np.unravel_index(savings.argmax(), savings.shape))
     moved = centres.copy()

@@ -21,7 +21,7 @@ from mlab.core.lab import home_of_points
 from mlab.core.points import MAX_COORDINATE, Points
 from mlab.core.view import Home, View
 from mlab.core.words import num
-from mlab.labs.clustering.answers import nearest, regions, squares_on_screen
+from mlab.labs.clustering.answers import field, nearest, squares_on_screen
 from mlab.labs.clustering.elbow import elbow_plot
 from mlab.labs.clustering.mixture import Bells
 from mlab.labs.clustering.params import Params
@@ -39,10 +39,10 @@ _CIRCLE = ball(2)
 def picture(m: Now, view: View) -> Picture:
     s, p = m.state, m.params
     grid = view.at_most(_SOFT_PIXELS) if p.soft else view
-    layers: list[Layer] = [Regions.of(regions(m, grid), grid)]
+    layers: list[Layer] = [Regions.of(field(m, grid), grid)]
     if s.bells:
-        layers += _ellipses(m, s.bells) if m.data.inputs == 2 else _humps(m, view)
         layers += _shared_points(m)
+        layers += _ellipses(m, s.bells) if m.data.inputs == 2 else _humps(m, view)
         readout = num(m.results["log_likelihood"], 4), "log-likelihood"
     else:
         layers += _assigned_points(m)
@@ -107,7 +107,7 @@ def _shared_points(m: Now) -> list[Layer]:
     rows, label = _thinned(np.flatnonzero(-largest < SURE), "Halo: second share")
     rest = shares[:, rows]
     rest[first[rows], np.arange(len(rows))] = 0
-    second, size = rest.argmax(axis=0), 11 + 26 * rest.max(axis=0)
+    second, size = rest.argmax(axis=0), 11 + 18 * rest.max(axis=0)
     halos = [
         Rings(
             plane[rows[second == j]],
@@ -130,7 +130,7 @@ def _ellipses(m: Now, bells: Bells) -> list[Layer]:
         colour, label = class_colour(j), "1 and 2 standard deviations" * (j == 0)
         layers += [
             Curves((np.vstack([outer, outer[:1]]),), colour=colour, width=1.2),
-            Area(inner, 0.14, colour=colour, width=2, label=label),
+            Area(inner, 0.08, colour=colour, width=2, label=label),
         ]
     return layers
 

@@ -7,8 +7,6 @@ from mlab.core.errors import InputError
 from mlab.core.params import STANDARDIZE, Choice, Number, Position, Switch, param
 from mlab.core.points import MAX_CLASSES, Points
 
-Places = tuple[tuple[float, float], ...]
-
 
 @dataclass(frozen=True)
 class Positions(Position):
@@ -48,6 +46,7 @@ class Params:
         Number(
             "Clusters k",
             "How many centres there are.",
+            hint=lambda p, data: "from placed centres" if p.centres else "",
             min=1,
             max=MAX_CLASSES,
             span=(1, MAX_CLASSES),
@@ -63,7 +62,6 @@ class Params:
             {"random": "Random", "kmeans++": "k-means++", "greedy": "Greedy ++"},
             effect="restart",
             suits=_forget_centres,
-            hint=lambda p, data: "now from placed centres" if p.centres else "",
         ),
     )
     attempt: int = param(
@@ -80,7 +78,7 @@ class Params:
             suits=_forget_centres,
         ),
     )
-    centres: Places | None = param(
+    centres: tuple[tuple[float, float], ...] | None = param(
         None,
         Positions("Starting centres", "In the data's units. Drag one to set them."),
     )

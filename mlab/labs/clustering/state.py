@@ -9,7 +9,7 @@ from mlab.core.frozen import Frozen
 from mlab.core.lab import Moment
 from mlab.core.points import Points, Scaling
 from mlab.labs.clustering.mixture import Bells, allowed
-from mlab.labs.clustering.params import Params, Places
+from mlab.labs.clustering.params import Params
 from mlab.ml.kmeans import assign, extended, squared_distances
 
 # The draws for each centre, and the power of the squared distance in their chances.
@@ -32,7 +32,7 @@ class Cloud(Frozen):
 class State:
     cloud: Cloud
     seed: int  # of the starts
-    given: Places | None  # the `centres` parameter, when last seen
+    given: object  # the `centres` parameter, when last seen
     centres: np.ndarray  # (k, d)
     bells: Bells | None  # None for k-means
     origin: str  # of the centres: drawn, placed or kept
