@@ -183,7 +183,11 @@ def test_more_clusters_than_distinct_points_is_refused():
     assert (run.status, run.params["k"]) == ("needs-data", 3)
     assert "only 2 distinct points" in run.message
     assert take(run, "Use k = 2").results["inertia"] == 0
-    assert run_on(np.empty((0, 2))).status == "needs-data"
+
+
+@pytest.mark.parametrize("data", [np.empty((0, 2)), X * 1e-170, X * (1, 1e-70)])
+def test_no_points_or_vanishing_distances_need_other_data(data):
+    assert run_on(data, standardize=True).finish().status == "needs-data"
 
 
 @pytest.mark.parametrize("method", ["kmeans", "mixture"])

@@ -7,7 +7,7 @@ import numpy as np
 from mlab.core.edits import Offer, Set
 from mlab.core.lab import Ending, LastPhase, Phase
 from mlab.core.points import Points
-from mlab.core.words import count
+from mlab.core.words import count, num
 from mlab.labs.clustering.escape import escape
 from mlab.labs.clustering.mixture import expect, maximise
 from mlab.labs.clustering.params import Params
@@ -15,6 +15,7 @@ from mlab.labs.clustering.state import State, places
 from mlab.ml.kmeans import assign, means, sum_of_squares
 
 TOLERANCE = 1e-8  # EM stops once the log-likelihood per point gains less
+FINEST = 1e-60
 
 
 def step(s: State, data: Points, p: Params) -> Iterator[Phase]:
@@ -72,6 +73,9 @@ def needs(data: Points, p: Params) -> Ending | None:
         )
         fewer = Offer(f"Use k = {found}", Set({"k": found}))
         return Ending("needs-data", message, (fewer,))
+    if any(0 < np.ptp(column) < FINEST for column in data.x.T):
+        message = f"A column spans less than {num(FINEST)}: too little to square."
+        return Ending("needs-data", f"{message} Give it in smaller units.")
     return None
 
 

@@ -110,8 +110,8 @@ def _cells(xs: np.ndarray, a: np.ndarray, up: np.ndarray) -> np.ndarray:
             walls = a[j] + (gap + (up[later] - up[j]) / gap) / 2
         stops[i + 1] = np.maximum(stops[i], np.searchsorted(xs, walls.min(axis=0)))
     lengths = np.diff(stops, axis=0)
-    cells = np.tile(order.astype(np.int8), height).repeat(lengths.T.ravel())
-    cells = cells.reshape(height, len(xs))
+    runs = np.tile(order.astype(np.int8), height)
+    cells = runs.repeat(lengths.T.ravel()).reshape(height, len(xs))
 
     # Ties and rounding can misplace a wall. A cell is convex, so test each run's ends.
     across = np.square(xs - a[:, None])
@@ -125,7 +125,7 @@ def _cells(xs: np.ndarray, a: np.ndarray, up: np.ndarray) -> np.ndarray:
 
 def _likeliest(dx: np.ndarray, dy: np.ndarray, bells: Bells) -> np.ndarray:
     """With R⁻¹ made triangular, ‖R⁻¹(x − μ)‖² has just one term that mixes x and y."""
-    (a, b), (_, c) = np.linalg.qr(bells.whitening, "r").transpose(1, 2, 0)[..., None]
+    (a, b), (_, c) = np.linalg.qr(bells.whitening).R.transpose(1, 2, 0)[..., None]
     by_row = np.square(c * dy) - 2 * bells.log_peaks[:, None]
     across, up = (a * dx)[:, None], b * dy
     found = np.empty((dy.shape[1], dx.shape[1]), np.int8)

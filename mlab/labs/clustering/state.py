@@ -107,7 +107,7 @@ def _first_bells(cloud: Cloud, centres: np.ndarray, p: Params) -> Bells:
 def _unit(cloud: Cloud) -> np.ndarray:
     """Each column's standard deviation. A constant column borrows the other's."""
     spread = cloud.columns.std(axis=1)
-    varies = (np.ptp(cloud.columns, axis=1) > 0) & (spread > 1e-100)
+    varies = np.ptp(cloud.columns, axis=1) > 0
     return np.where(varies, spread, (spread * varies).max() or 1.0)
 
 

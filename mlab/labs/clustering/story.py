@@ -34,7 +34,7 @@ def _floor(m: Now) -> str:
     if not (bells and bells.floored.any()):
         return ""
     who = named(np.flatnonzero(bells.floored).tolist(), "is", "are")
-    return f"{who} held at the floor, {num(m.params.floor)} of the data's spread."
+    return f"{who} held at the floor, {num(m.params.floor)} of the spread."
 
 
 def _opening(m: Now) -> str:
@@ -79,7 +79,7 @@ def _em(m: Now) -> str:
     assert phase is not None
     shares, likelihood = m.once(posterior)
     if s.settled:
-        return "The log-likelihood has stopped rising."
+        return "The likelihood no longer rises."
     if phase.name == "expect":
         shared = int((shares.max(axis=0) < SURE).sum())
         return (
