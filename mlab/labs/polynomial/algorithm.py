@@ -1,0 +1,69 @@
+"""Least squares for a polynomial: of every degree, and to many sets, in one go."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mlab.labs.polynomial.basis import Basis, chebyshev, newton
+
+
+class Learner(NamedTuple):
+    degree: int
+    ridge: float = 0.0
+    penalize_bias: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """f(x) = shift + Σ wⱼ pⱼ(x), for each set and each degree up to the learner's."""
+
+    basis: Basis
+    shift: np.ndarray  # (sets, 1)
+    weights: np.ndarray  # (sets, degrees, basis.degree + 1)
+    residuals: np.ndarray  # (sets, n), at the highest degree
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def every_degree(self, x: np.ndarray) -> np.ndarray:
+        """(sets, degrees, n): the predictions at x."""
+        values = self.basis.at(x)
+        return self.shift[:, None] + self.weights @ np.nan_to_num(values, copy=False)
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        """(n,): those of the first set, at the highest degree."""
+        return self.shift[0] + self.weights[0, -1] @ self.basis.at(x[None])[0]
+
+
+def fit(x: np.ndarray, y: np.ndarray, learner: Learner) -> Fit:
+    """Minimise ‖A w − y‖² / n + λ ‖w‖². x and y are (sets, n)."""
+    degree, ridge, penalize_bias = learner
+    sets, n = x.shape
+    # Without a penalty, every basis gives the same polynomial.
+    basis, columns = chebyshev(x, degree) if ridge else newton(x, degree)
+    k = basis.degree + 1  # fewer than asked for, if there are few distinct x
+    shift = y[:, :1] * (not (ridge and penalize_bias))  # a large offset costs digits
+    y = y - shift
+
+    # [A y], transposed. Ridge is k invented observations, each saying √(nλ) wⱼ = 0.
+    system = np.zeros((sets, k + 1, n + k * bool(ridge)))
+    system[:, :k, :n], system[:, k, :n] = columns, y
+    if ridge:
+        system[:, :k, n:] = np.sqrt(n * ridge) * np.eye(k)
+        system[:, 0, n] *= penalize_bias
+
+    # A = Q R, where column j of Q is a polynomial of degree j, orthogonal on the
+    # data to those before it. So one more degree only adds one more term of Qᵀy.
+    triangle = np.linalg.qr(system.mT, mode="r")
+    R, Qty = triangle[:, :k, :k], triangle[:, :k, k:]
+    used = np.arange(k)[:, None] <= np.arange(degree + 1)  # by term and degree
+    w = np.linalg.solve(R, Qty * used).mT  # R w = Qᵀy
+    return Fit(basis, shift, w, y - (w[:, -1:] @ columns)[:, 0])
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def squared(errors: np.ndarray) -> np.ndarray:
+    """Whatever has overflowed on the way counts as infinite."""
+    squares = errors**2
+    squares[np.isnan(squares)] = np.inf
+    return squares

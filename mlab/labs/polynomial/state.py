@@ -1,0 +1,194 @@
+"""The fit to the user's points, and what each mode reports about it."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mlab.core.device import Device
+from mlab.core.edits import Offer, Set
+from mlab.core.frozen import Frozen
+from mlab.core.lab import Ending, Moment
+from mlab.core.points import Points
+from mlab.core.sheet import Columns, data_columns
+from mlab.core.view import View
+from mlab.labs.polynomial.algorithm import Fit, Learner, fit, squared
+from mlab.labs.polynomial.design import conditions, monomials
+from mlab.labs.polynomial.params import Params
+from mlab.labs.polynomial.resampling import (
+    SIZES,
+    Plan,
+    Study,
+    Truth,
+    study_of,
+    truth_of,
+)
+from mlab.labs.polynomial.validation import best_degree, cross_validate
+
+_MOST_WORK = 2e9  # multiply-adds of resampling: a few seconds
+
+
+@dataclass(frozen=True, eq=False)
+class State(Frozen):
+    data: Points
+    p: Params
+    seed: int  # of the folds and the resampled sets
+    fit: Fit
+
+    @property
+    def x(self) -> np.ndarray:
+        return self.data.x[:, 0]
+
+    @property
+    def truth(self) -> Truth | None:
+        return truth_of(self.data)
+
+    @cached_property
+    def mse(self) -> float:
+        residuals = self.fit.residuals[0]
+        return float(residuals @ residuals) / len(residuals)
+
+    @cached_property
+    def rounding(self) -> float:
+        """A mean squared error below this is 0."""
+        low, high = float(self.data.y.min()), float(self.data.y.max())
+        return (1e-12 * (high - low) + 1e-15 * max(-low, high)) ** 2
+
+    @property
+    def learner_to_reach(self) -> Learner:
+        return Learner(self.p.reach, self.p.ridge, self.p.penalize_bias)
+
+    @cached_property
+    def sweep(self) -> Fit:
+        """The fits of all the degrees that are plotted."""
+        return fit(self.x[None], self.data.y[None], self.learner_to_reach)
+
+    @cached_property
+    def training_errors(self) -> np.ndarray:
+        fitted = self.sweep.every_degree(self.x[None])[0]
+        return squared(fitted - self.data.y).mean(axis=1)
+
+    @property
+    def fold_errors(self) -> tuple[np.ndarray, np.ndarray] | None:
+        if len(self.data) < 2:
+            return None
+        return cross_validate(self.data, self.learner_to_reach, self.p.folds, self.seed)
+
+    @property
+    def left_out_errors(self) -> np.ndarray | None:
+        if (found := self.fold_errors) is None:
+            return None
+        errors, sizes = found
+        return (sizes / sizes.sum()) @ errors
+
+    @property
+    def best_degree(self) -> int | None:
+        errors = self.left_out_errors
+        return None if errors is None else best_degree(errors, self.rounding)
+
+    @property
+    def why_no_study(self) -> str:
+        p = self.p
+        if self.truth is None:
+            return "These points have no known true curve"
+        if p.mode != "resample":
+            return "Choose Bias and variance to see it"
+        sizes = [len(self.data), *SIZES * (p.against == "points")]
+        if p.resamples * sum(n + 200 for n in sizes) * (p.reach + 1) ** 2 > _MOST_WORK:
+            return "Too much to refit: lower the degree or the number of sets"
+        return ""
+
+    @property
+    def plan(self) -> Plan:
+        truth, p = self.truth, self.p
+        assert truth is not None
+        return Plan(truth, self.learner_to_reach, p.resamples, p.fixed_x, self.seed)
+
+    @property
+    def study(self) -> Study | None:
+        return None if self.why_no_study else study_of(self.plan, self.data)
+
+    @cached_property
+    def condition(self) -> float:
+        return float(conditions(self.x, [self.p.degree], self.p.basis)[0])
+
+
+Now = Moment[State, Params]
+
+
+def needs(data: Points, p: Params) -> Ending | None:
+    return None if len(data) else Ending("needs-data", "Add a point to begin.")
+
+
+def start(data: Points, p: Params, rng: np.random.Generator, device: Device) -> State:
+    learner = Learner(p.degree, p.ridge, p.penalize_bias)
+    seed = rng.bit_generator.random_raw()
+    return State(data, p, seed, fit(data.x.T, data.y[None], learner))
+
+
+def ending(s: State, data: Points, p: Params) -> Ending:
+    offers = []
+    if p.mode == "validate" and s.best_degree not in (None, p.degree):
+        best = s.best_degree
+        offers = [Offer(f"Use degree {best}", Set({"degree": best}))]
+    elif p.mode == "resample" and s.truth is None:
+        offers = [Offer("Cross-validate", Set({"mode": "validate"}))]
+    if p.ridge:  # a logarithmic slider cannot reach 0
+        offers.append(Offer("No ridge", Set({"ridge": 0})))
+    return Ending("converged", offers=tuple(offers))
+
+
+def coefficients(s: State) -> np.ndarray | None:
+    """Of 1, x, x², ... in the data's own units. None if float64 cannot hold them."""
+    c = s.fit.basis.in_powers(s.fit.weights[0, -1])
+    c[0] += float(s.fit.shift[0, 0])
+    c += [0.0] * (s.p.degree + 1 - len(c))
+    return np.array(c) if all(map(math.isfinite, c)) else None
+
+
+RESULTS = ("mse", "coefficients", "degree")
+
+
+def results(m: Now) -> dict[str, Any]:
+    s, p = m.state, m.params
+    found = {
+        "mse": s.mse,
+        "coefficients": coefficients(s),
+        "degree": s.fit.basis.degree,
+    }
+    if p.mode == "resample":
+        parts = s.study.parts[:, p.degree].tolist() if s.study else [None] * 3
+        found |= dict(zip(("noise", "variance", "bias_squared"), parts, strict=True))
+    elif p.mode == "validate":
+        errors = s.left_out_errors
+        found["cv_mse"] = None if errors is None else float(errors[p.degree])
+        found["cv_by_degree"] = errors
+        found["best_degree"] = s.best_degree
+    elif p.mode == "matrix":
+        found["condition"] = s.condition
+        found["monomials"] = monomials(p.variables, p.degree)
+    return found
+
+
+def predict(m: Now, x: np.ndarray) -> np.ndarray:
+    return m.state.fit(x[:, 0])
+
+
+def field(m: Now, view: View) -> np.ndarray:
+    return np.tile(m.state.fit(view.xs), (view.height, 1))
+
+
+def table(m: Now) -> Columns:
+    s = m.state
+    known = [("true mean", s.truth.m(s.x))] if s.truth else []
+    own = [("prediction", s.fit(s.x)), ("residual", s.fit.residuals[0])]
+    return [*data_columns(m.data), *own, *known]
+
+
+def numbers(m: Now) -> dict[str, Any]:
+    """Every coefficient gets a column, named by its power."""
+    row = {n: v for n, v in m.results.items() if not isinstance(v, np.ndarray)}
+    c = m.results["coefficients"]
+    return row | {f"c{j}": v for j, v in enumerate([] if c is None else c.tolist())}
