@@ -150,6 +150,12 @@ def test_ridge_penalises_the_chebyshev_weights(degree, penalize_bias):
     assert states(run)[checks.NEVER_RISES.name] == "not-applicable"
 
 
+def test_a_ridge_below_rounding_is_declined_and_not_changed():
+    run = run_on(U, NOISE, ridge=1e-200)
+    assert (run.status, run.params["ridge"]) == ("infeasible", 1e-200)
+    assert run.edit(look(run).offers[0].edit).status == "converged"
+
+
 @pytest.mark.parametrize("folds", [5, 50])
 def test_cross_validation_equals_scikit_learn(folds):
     run = run_on(U, NOISE + 9 * U**2, mode="validate", folds=folds)

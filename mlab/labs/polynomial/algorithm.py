@@ -26,13 +26,14 @@ class Fit:
     @np.errstate(over="ignore", invalid="ignore")
     def every_degree(self, x: np.ndarray) -> np.ndarray:
         """(sets, degrees, n): the predictions at x."""
-        values = self.basis.at(x)
-        return self.shift[:, None] + self.weights @ np.nan_to_num(values, copy=False)
+        p = np.nan_to_num(self.basis.at(x), copy=False)  # 0 × ∞
+        return self.shift[:, None] + self.weights @ p
 
     @np.errstate(over="ignore", invalid="ignore")
     def __call__(self, x: np.ndarray) -> np.ndarray:
         """(n,): those of the first set, at the highest degree."""
-        return self.shift[0] + self.weights[0, -1] @ self.basis.at(x[None])[0]
+        p = self.basis.at(x[None])[0]
+        return self.shift[0] + self.weights[0, -1] @ p
 
 
 def fit(x: np.ndarray, y: np.ndarray, learner: Learner) -> Fit:
@@ -40,24 +41,25 @@ def fit(x: np.ndarray, y: np.ndarray, learner: Learner) -> Fit:
     degree, ridge, penalize_bias = learner
     sets, n = x.shape
     # Without a penalty, every basis gives the same polynomial.
-    basis, columns = chebyshev(x, degree) if ridge else newton(x, degree)
-    k = basis.degree + 1  # fewer than asked for, if there are few distinct x
-    shift = y[:, :1] * (not (ridge and penalize_bias))  # a large offset costs digits
+    basis, columns = (chebyshev if ridge else newton)(x, degree)
+    k = basis.degree + 1  # fewer, if there are few distinct x
+    # An offset in y costs digits. A free constant takes it back.
+    shift = y[:, :1] * (not (ridge and penalize_bias))
     y = y - shift
 
-    # [A y], transposed. Ridge is k invented observations, each saying √(nλ) wⱼ = 0.
-    system = np.zeros((sets, k + 1, n + k * bool(ridge)))
+    system = np.zeros((sets, k + 1, n + k * bool(ridge)))  # [A y]ᵀ
     system[:, :k, :n], system[:, k, :n] = columns, y
-    if ridge:
+    if ridge:  # k invented observations, each saying √(nλ) wⱼ = 0
         system[:, :k, n:] = np.sqrt(n * ridge) * np.eye(k)
         system[:, 0, n] *= penalize_bias
 
-    # A = Q R, where column j of Q is a polynomial of degree j, orthogonal on the
-    # data to those before it. So one more degree only adds one more term of Qᵀy.
-    triangle = np.linalg.qr(system.mT, mode="r")
+    # A = Q R. Column j of Q is a polynomial of degree j, orthogonal
+    # on the data to those before it. So each further degree adds
+    # one term of Qᵀy, and leaves the others as they are.
+    triangle = np.asarray(np.linalg.qr(system.mT, mode="r"))
     R, Qty = triangle[:, :k, :k], triangle[:, :k, k:]
-    used = np.arange(k)[:, None] <= np.arange(degree + 1)  # by term and degree
-    w = np.linalg.solve(R, Qty * used).mT  # R w = Qᵀy
+    used = np.arange(k)[:, None] <= np.arange(degree + 1)
+    w = np.linalg.solve(R, Qty * used).mT  # R w = Qᵀy, by degree
     return Fit(basis, shift, w, y - (w[:, -1:] @ columns)[:, 0])
 
 

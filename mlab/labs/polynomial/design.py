@@ -29,7 +29,8 @@ def conditions(x: np.ndarray, degrees: list[int], basis: str) -> np.ndarray:
     """σ_max / σ_min at each degree: ∞ if the matrix is singular to rounding."""
     A = design_matrix(x, max(degrees), basis)
     usable = min(len(np.unique(x)), int((np.abs(A).max(axis=0) < 1e100).sum()))
-    R = np.linalg.qr(A[:, :usable], mode="r")  # its corners have A's singular values
+    # R's corners have the singular values of A's first columns.
+    R = np.asarray(np.linalg.qr(A[:, :usable], mode="r"))
     found = np.array(
         [np.linalg.cond(R[: k + 1, : k + 1]) if k < usable else np.inf for k in degrees]
     )

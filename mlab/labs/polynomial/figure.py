@@ -25,8 +25,10 @@ def home(data: Points, p: Params) -> Home:
     if not len(data):
         return Home(data.plane, None)
     left, right, low, high = data.x.min(), data.x.max(), data.y.min(), data.y.max()
-    if truth_of(data):
+    if truth := truth_of(data):
         left, right = -CURVE_REACH, CURVE_REACH
+        curve = truth.m(np.linspace(left, right, 25))
+        low, high = min(low, curve.min()), max(high, curve.max())
     room = 0.12 * (high - low)  # for the curve to swing in
     return Home(np.array([(left, low - room), (right, high + room)]), None)
 
@@ -98,7 +100,7 @@ def _fan(study: Study, degree: int, view: View) -> list[Layer]:
         Curves(
             _paths(study.x, shown, view),
             colour=plots.VARIANCE,
-            opacity=0.3,
+            opacity=0.38,
             label=f"{len(shown)}{of_all} fits",
         ),
         Curves(
@@ -117,7 +119,7 @@ def _fold_fits(s: State, xs: np.ndarray, view: View) -> list[Layer]:
     kept = [fold != number for number in range(min(s.p.folds, n))]
     rows = [fit(s.x[None, k], s.data.y[None, k], learner)(xs) for k in kept]
     paths = _paths(xs, np.array(rows), view)
-    return [Curves(paths, colour="primal", opacity=0.4, label="Without one fold")]
+    return [Curves(paths, colour="primal", opacity=0.5, label="Without one fold")]
 
 
 @np.errstate(over="ignore", invalid="ignore")

@@ -55,7 +55,7 @@ def against_degree(
 
 
 def logarithm(values: np.ndarray) -> np.ndarray:
-    return np.log10(np.clip(values, 1e-300, 1e300))
+    return np.log10(np.clip(values, 1e-300, 1e200))
 
 
 def log_axis(low: float, high: float) -> tuple[Limits, dict[float, str]]:
@@ -163,7 +163,8 @@ def parts_along_x(s: State, study: Study) -> Plot:
     bias_squared, variance = decompose(study.fits[:, s.p.degree], s.truth.m(study.x))
     noise = s.truth.noise**2
     # The ends may dwarf all the rest, so they run off the top.
-    top = 1.3 * max(noise, *np.sort([bias_squared, variance])[:, -len(study.x) // 5])
+    inner = np.abs(study.x) < 0.85 * study.x.max()
+    top = 1.15 * max(noise, bias_squared[inner].max(), variance[inner].max())
     top = min(top, 1e200) or 1.0
     layers: list[Layer] = [
         Curves(

@@ -76,7 +76,7 @@ def resample(plan: Plan, n: int, own_x: np.ndarray | None = None) -> Study:
     truth, learner = plan.truth, plan.learner
     for_x, for_y, for_test = np.random.default_rng(plan.seed).spawn(3)
     if own_x is None:
-        own_x = truth.draw_x(for_x, n)
+        own_x = truth.draw_x(for_x.spawn(1)[0], n)
     places, weights = quadrature(learner.degree)
     test_x = truth.draw_x(for_test, plan.sets, TEST_POINTS)
     test_y = truth.draw_y(for_test, test_x)

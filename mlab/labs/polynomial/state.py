@@ -14,6 +14,7 @@ from mlab.core.lab import Ending, Moment
 from mlab.core.points import Points
 from mlab.core.sheet import Columns, data_columns
 from mlab.core.view import View
+from mlab.core.words import num
 from mlab.labs.polynomial.algorithm import Fit, Learner, fit, squared
 from mlab.labs.polynomial.design import conditions, monomials
 from mlab.labs.polynomial.params import Params
@@ -28,6 +29,8 @@ from mlab.labs.polynomial.resampling import (
 from mlab.labs.polynomial.validation import best_degree, cross_validate
 
 _MOST_WORK = 2e9  # multiply-adds of resampling: a few seconds
+_LEAST_RIDGE = 1e-30  # its root is as small as the rounding of a column
+_NO_RIDGE = Offer("No ridge", Set({"ridge": 0}))  # the slider's log scale has no 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +122,14 @@ Now = Moment[State, Params]
 
 
 def needs(data: Points, p: Params) -> Ending | None:
-    return None if len(data) else Ending("needs-data", "Add a point to begin.")
+    if not len(data):
+        return Ending("needs-data", "Add a point to begin.")
+    if 0 < p.ridge < _LEAST_RIDGE:
+        advice = (
+            f"So small a λ is lost in rounding. Use 0, or {num(_LEAST_RIDGE)} or more."
+        )
+        return Ending("infeasible", advice, (_NO_RIDGE,), "No fit")
+    return None
 
 
 def start(data: Points, p: Params, rng: np.random.Generator, device: Device) -> State:
@@ -135,8 +145,8 @@ def ending(s: State, data: Points, p: Params) -> Ending:
         offers = [Offer(f"Use degree {best}", Set({"degree": best}))]
     elif p.mode == "resample" and s.truth is None:
         offers = [Offer("Cross-validate", Set({"mode": "validate"}))]
-    if p.ridge:  # a logarithmic slider cannot reach 0
-        offers.append(Offer("No ridge", Set({"ridge": 0})))
+    if p.ridge:
+        offers.append(_NO_RIDGE)
     return Ending("converged", offers=tuple(offers))
 
 

@@ -72,7 +72,7 @@ def _split(s: State, study: Study) -> str:
     largest = int(parts.argmax())
     cause = (
         "noise, which no fit can remove",
-        "variance: the fits disagree with each other",
+        "variance: the fits disagree",
         "bias²: even their mean misses the true curve",
     )[largest]
     return (
