@@ -127,6 +127,13 @@ def test_alternating_signs_are_interpolated(n):
     assert run_on(x, y, degree=n - 1).predict(x) == pytest.approx(y, abs=1e-11)
 
 
+def test_the_most_points_fit_as_numpy_does():
+    data = mlab.dataset("peak", count=20_000)
+    oracle = Chebyshev.fit(data.x[:, 0], data.y, 40)
+    run = mlab.Run("polynomial", data, degree=40)
+    assert run.predict(U) == pytest.approx(oracle(U), rel=1e-10)
+
+
 def test_coefficients_ascend_in_the_datas_own_units():
     years, prices = AWKWARD_X["years"], 3e5 + 1e4 * NOISE
     run, oracle = run_on(years, prices, degree=3), Polynomial.fit(years, prices, 3)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlab.labs.polynomial.basis import Basis, chebyshev, newton
+from mlab.labs.polynomial.basis import Basis, chebyshev, newton, triangle_of
 
 
 class Learner(NamedTuple):
@@ -56,7 +56,7 @@ def fit(x: np.ndarray, y: np.ndarray, learner: Learner) -> Fit:
     # A = Q R. Column j of Q is a polynomial of degree j, orthogonal
     # on the data to those before it. So each further degree adds
     # one term of Qᵀy, and leaves the others as they are.
-    triangle = np.asarray(np.linalg.qr(system.mT, mode="r"))
+    triangle = triangle_of(system.mT)
     R, Qty = triangle[:, :k, :k], triangle[:, :k, k:]
     used = np.arange(k)[:, None] <= np.arange(degree + 1)
     w = np.linalg.solve(R, Qty * used).mT  # R w = Qᵀy, by degree

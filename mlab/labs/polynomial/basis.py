@@ -77,3 +77,19 @@ def chebyshev(x: np.ndarray, degree: int) -> tuple[Basis, np.ndarray]:
     sizes[1:] /= 2  # T₁ = t, and Tⱼ₊₁ = 2 t Tⱼ − Tⱼ₋₁
     basis = Basis(np.tile((low + high) / 2, (degree, 1, 1)), sizes, True)
     return basis, basis.at(x)
+
+
+def triangle_of(A: np.ndarray) -> np.ndarray:
+    """R in A = Q R, for (sets, rows, columns).
+
+    A block of rows may stand in by its own R. Small blocks stay in the cache, and
+    on one thread: waking others for each reflection costs far more than it saves.
+    """
+    sets, rows, columns = A.shape
+    block = max(8_000 // columns, 4 * columns)
+    if rows <= block:
+        return np.asarray(np.linalg.qr(A, mode="r"))
+    whole = rows - rows % block
+    blocks = A[:, :whole].reshape(sets, -1, block, columns)
+    shrunk = np.reshape(np.linalg.qr(blocks, mode="r"), (sets, -1, columns))
+    return triangle_of(np.concatenate([shrunk, A[:, whole:]], axis=1))

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.polynomial.polynomial import polyval
 
 from mlab.core.figure import Curves, Dots, Layer, Picture, Plot, Segments
+from mlab.core.frozen import read_only
 from mlab.core.points import Points
 from mlab.core.view import Home, View
 from mlab.core.words import num
@@ -34,11 +35,11 @@ def home(data: Points, p: Params) -> Home:
 
 
 def picture(m: Now, view: View) -> Picture:
-    s, mode, places = m.state, m.params.mode, m.data.plane
+    s, mode, places = m.state, m.params.mode, read_only(m.data.plane)
     xs = view.xs
     if len(places) <= 2 * m.params.degree:  # a steep curve must be seen to meet them
         xs = np.sort(np.append(xs, s.x))
-    dots = Dots(places, np.zeros(len(places), int))
+    dots = Dots(places, np.zeros(len(places), np.uint8))
     if study := s.study:
         layers = (*_fan(study, m.params.degree, view), *_truth(s, xs, view), dots)
         return Picture(layers, places, beside=_beside(m))
