@@ -121,6 +121,16 @@ def test_errors_equal_exact_arithmetic_and_never_rise(where):
         assert states(run)[checks.INTERPOLATES.name] == "holds"
 
 
+@pytest.mark.parametrize("ridge", [0, 1e-9])
+@pytest.mark.parametrize("where", AWKWARD_X)
+def test_many_copies_of_the_points_fit_as_one_does(where, ridge):
+    """Tall matrices take a quicker route, if they are well conditioned."""
+    x, params = AWKWARD_X[where], {"degree": 12, "ridge": ridge}
+    once = run_on(x, NOISE, **params)
+    many = run_on(np.tile(x, 50), np.tile(NOISE, 50), **params)
+    assert many.predict(x) == pytest.approx(once.predict(x), abs=1e-9)
+
+
 @pytest.mark.parametrize("n", [20, 201])
 def test_alternating_signs_are_interpolated(n):
     x, y = np.linspace(0, 1, n), (-1.0) ** np.arange(n)

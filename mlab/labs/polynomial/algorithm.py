@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlab.labs.polynomial.basis import Basis, chebyshev, newton, triangle_of
+from mlab.labs.polynomial.basis import Basis, chebyshev, factor, newton
 
 
 class Learner(NamedTuple):
@@ -47,17 +47,17 @@ def fit(x: np.ndarray, y: np.ndarray, learner: Learner) -> Fit:
     shift = y[:, :1] * (not (ridge and penalize_bias))
     y = y - shift
 
-    system = np.zeros((sets, k + 1, n + k * bool(ridge)))  # [A y]ᵀ
-    system[:, :k, :n], system[:, k, :n] = columns, y
+    A, b = columns.mT, y[..., None]  # (sets, n, k), (sets, n, 1)
     if ridge:  # k invented observations, each saying √(nλ) wⱼ = 0
-        system[:, :k, n:] = np.sqrt(n * ridge) * np.eye(k)
-        system[:, 0, n] *= penalize_bias
+        invented = np.tile(np.sqrt(n * ridge) * np.eye(k), (sets, 1, 1))
+        invented[:, 0] *= penalize_bias
+        A = np.concatenate([A, invented], axis=1)
+        b = np.concatenate([b, np.zeros((sets, k, 1))], axis=1)
 
     # A = Q R. Column j of Q is a polynomial of degree j, orthogonal
     # on the data to those before it. So each further degree adds
     # one term of Qᵀy, and leaves the others as they are.
-    triangle = triangle_of(system.mT)
-    R, Qty = triangle[:, :k, :k], triangle[:, :k, k:]
+    R, Qty = factor(A, b)
     used = np.arange(k)[:, None] <= np.arange(degree + 1)
     w = np.linalg.solve(R, Qty * used).mT  # R w = Qᵀy, by degree
     return Fit(basis, shift, w, y - (w[:, -1:] @ columns)[:, 0])

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+_TALL = 500  # rows
+_SAFE_CONDITION = 3e4  # of AᵀA: eleven digits survive
+
 
 @dataclass(frozen=True, eq=False)
 class Basis:
@@ -79,17 +82,16 @@ def chebyshev(x: np.ndarray, degree: int) -> tuple[Basis, np.ndarray]:
     return basis, basis.at(x)
 
 
-def triangle_of(A: np.ndarray) -> np.ndarray:
-    """R in A = Q R, for (sets, rows, columns).
-
-    A block of rows may stand in by its own R. Small blocks stay in the cache, and
-    on one thread: waking others for each reflection costs far more than it saves.
-    """
-    sets, rows, columns = A.shape
-    block = max(8_000 // columns, 4 * columns)
-    if rows <= block:
-        return np.asarray(np.linalg.qr(A, mode="r"))
-    whole = rows - rows % block
-    blocks = A[:, :whole].reshape(sets, -1, block, columns)
-    shrunk = np.reshape(np.linalg.qr(blocks, mode="r"), (sets, -1, columns))
-    return triangle_of(np.concatenate([shrunk, A[:, whole:]], axis=1))
+def factor(A: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """R and Qᵀy, where A = Q R. A is (sets, rows, k), and y is (sets, rows, 1)."""
+    _, rows, k = A.shape
+    if rows > _TALL:
+        # RᵀR = AᵀA is much quicker, but it squares the condition number.
+        gram = A.mT @ A
+        sizes = np.linalg.eigvalsh(gram)
+        if (sizes[:, -1] < _SAFE_CONDITION * sizes[:, 0]).all():
+            lower = np.linalg.cholesky(gram)
+            return lower.mT, np.linalg.solve(lower, A.mT @ y)
+    both = np.concatenate([A.mT, y.mT], axis=1).mT
+    triangle = np.asarray(np.linalg.qr(both, mode="r"))
+    return triangle[:, :k, :k], triangle[:, :k, k:]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from mlab.labs.polynomial.basis import chebyshev, newton, triangle_of
+from mlab.labs.polynomial.basis import chebyshev, newton
 
 TRUSTED = 1e15  # float64 cannot measure a condition number beyond this
 
@@ -30,7 +30,7 @@ def conditions(x: np.ndarray, degrees: list[int], basis: str) -> np.ndarray:
     A = design_matrix(x, max(degrees), basis)
     usable = min(len(np.unique(x)), int((np.abs(A).max(axis=0) < 1e100).sum()))
     # R's corners have the singular values of A's first columns.
-    R = triangle_of(A[None, :, :usable])[0]
+    R = np.asarray(np.linalg.qr(A[:, :usable], mode="r"))
     found = np.array(
         [np.linalg.cond(R[: k + 1, : k + 1]) if k < usable else np.inf for k in degrees]
     )
