@@ -64,6 +64,10 @@ def ordered(labels: Iterable[Label]) -> tuple[Label, ...]:
 
 
 def _classes(y: np.ndarray) -> tuple[np.ndarray, tuple[Label, ...]]:
+    if y.dtype.kind in "iub" and len(y):  # sorted already, and far quicker
+        levels, which = np.unique(y, return_inverse=True)
+        if 1 < len(levels) <= MAX_CLASSES:
+            return which, tuple(levels.tolist())
     labels = [v.item() if isinstance(v, np.generic) else v for v in y.tolist()]
     for row, label in enumerate(labels):
         if not isinstance(label, str | int) and not (
@@ -91,7 +95,9 @@ def points(X: Any, y: Any = None, *, regression: bool | None = False) -> Points:
     x = inputs("X", X)
     if regression and y is None and len(x):
         raise InputError("Regression needs targets. Give (X, y), with one input in X.")
-    given = ["A"] * len(x) if y is None else y
+    if y is None and not regression:
+        return Points(x, np.zeros(len(x), int), ("A", "B"), np.arange(len(x)))
+    given = [] if y is None else y
     y = _array("y", given)
     if y.dtype.kind == "U":  # numpy would have turned NaN and numbers into words
         y = np.array(given, dtype=object)

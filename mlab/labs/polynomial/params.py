@@ -48,6 +48,7 @@ class Params:
             min=0,
             max=1e12,
             span=(1e-6, 10),
+            zero=True,
             log=True,
             hint=lambda p, data: "on Chebyshev weights" * (p.ridge > 0),
         ),

@@ -30,7 +30,7 @@ from mlab.labs.polynomial.validation import best_degree, cross_validate
 
 _MOST_WORK = 2e9  # multiply-adds of resampling: a few seconds
 _LEAST_RIDGE = 1e-30  # its root is as small as the rounding of a column
-_NO_RIDGE = Offer("No ridge", Set({"ridge": 0}))  # the slider's log scale has no 0
+_NO_RIDGE = Offer("No ridge", Set({"ridge": 0}))
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,8 +145,6 @@ def ending(s: State, data: Points, p: Params) -> Ending:
         offers = [Offer(f"Use degree {best}", Set({"degree": best}))]
     elif p.mode == "resample" and s.truth is None:
         offers = [Offer("Cross-validate", Set({"mode": "validate"}))]
-    if p.ridge:
-        offers.append(_NO_RIDGE)
     return Ending("converged", offers=tuple(offers))
 
 
