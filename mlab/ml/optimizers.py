@@ -1,4 +1,4 @@
-"""First-order update rules, in torch.optim's form.
+"""First-order update rules, in torch.optim's form, and a line search.
 
 Each works coordinate by coordinate, so the same lines serve
 a float, a numpy array and a tensor. Nothing is changed in place.
@@ -8,6 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 NAMES = {
     "sgd": "SGD",
     "momentum": "Momentum",
@@ -16,6 +18,8 @@ NAMES = {
     "rmsprop": "RMSProp",
     "adam": "Adam",
 }
+ARMIJO = 0.5  # a backtracking step must gain this share of t‖g‖²
+HALVINGS = 60
 
 
 @dataclass
@@ -62,3 +66,18 @@ def adam(g: Any, m: Memory, beta: Any) -> Any:
 RULES: dict[str, Callable[[Any, Memory, Any], Any]] = {
     rule.__name__: rule for rule in (sgd, momentum, nesterov, adagrad, rmsprop, adam)
 }
+
+
+def backtrack(after: Callable[[Any], Any], value: Any, squared: Any) -> tuple[Any, int]:
+    """Halve t from 1 until after(t), which is f(x − t g), meets Armijo's inequality.
+
+    `value` is f(x) and `squared` is ‖g‖², as floats or numpy arrays.
+    Returns t, which is 0 where no step would do, and the number of trials.
+    """
+    promise, t = ARMIJO * squared, 1.0
+    for trials in range(1, HALVINGS + 1):
+        short = (1 - (after(t) <= value - t * promise)) * (promise < np.inf)
+        if not (short.any() if isinstance(short, np.ndarray) else short):
+            return t, trials
+        t = t * (1 - short / 2)
+    return t * (1 - short), HALVINGS

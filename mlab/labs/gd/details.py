@@ -15,9 +15,10 @@ from mlab.core.figure import (
 )
 from mlab.core.words import num, vector
 from mlab.labs.gd.algorithm import Now
-from mlab.labs.gd.figure import COLOURS, lead_step, thinned
+from mlab.labs.gd.figure import COLOURS, lead_step
 from mlab.labs.gd.params import METHODS
 from mlab.labs.gd.theorems import CONVEX, GENERAL, STRONG, guarantees
+from mlab.ml.relief import thinned
 
 _RULES = {
     "gd": r"x \leftarrow x - t \, \nabla f",

@@ -25,7 +25,8 @@ from mlab.labs.gd import maps
 from mlab.labs.gd.algorithm import Now, Racer, losses
 from mlab.labs.gd.landscapes import Landscape
 from mlab.labs.gd.params import METHODS, Params
-from mlab.ml.geometry import ball, contours
+from mlab.ml.geometry import ball
+from mlab.ml.relief import contour_map, ranked, thinned
 
 COLOURS = dict(
     zip(
@@ -34,8 +35,6 @@ COLOURS = dict(
         strict=True,
     )
 )
-_LEVELS = 13
-_MOST_DRAWN = 400  # points of one path
 
 
 def home(data: Points, p: Params) -> Home:
@@ -44,44 +43,15 @@ def home(data: Points, p: Params) -> Home:
     )
 
 
-def thinned(steps: int) -> np.ndarray:
-    """The first steps, which are the long ones, and evenly spaced later ones."""
-    first = np.arange(min(steps, _MOST_DRAWN // 2))
-    return np.union1d(
-        first, np.linspace(0, steps - 1, min(steps, _MOST_DRAWN // 2)).astype(int)
-    )
-
-
 def _drawn_rows(racer: Racer) -> np.ndarray:
     rows = racer.rows
     return rows[thinned(len(rows))]
 
 
-def _ranks(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each value's place in [0, 1] among the others, so that any surface has relief."""
-    finite = values[np.isfinite(values)]
-    shares = np.linspace(0, 1, 41)
-    marks = (
-        np.quantile(finite[:: 1 + len(finite) // 5_000], shares**2)
-        if len(finite)
-        else shares
-    )
-    return np.where(
-        np.isfinite(values), np.interp(values, marks, shares), np.nan
-    ), marks
-
-
 @lru_cache(4)
 def _ground(f: Landscape, view: View) -> tuple[Layer, Layer]:
     (values,) = f.value(view.xs, view.ys[:, None])
-    ranks, marks = _ranks(values)
-    levels = tuple(np.unique(marks[2 :: 40 // _LEVELS]))
-    lines = contours(np.where(np.isfinite(values), values, np.nan), view, levels)
-    label = f"f from {num(marks[0])} to {num(marks[-1])}"
-    return (
-        Heat.of(ranks, (0, 1), view, "height", label=label),
-        Curves(sum(lines, ()), colour="muted", opacity=0.4),
-    )
+    return contour_map(values, view)
 
 
 def picture(m: Now, view: View) -> Picture:
@@ -157,7 +127,7 @@ def _terrain(f: Landscape, view: View) -> tuple[Terrain, float, float]:
     x, y = np.meshgrid(view.xs, view.ys)
     (values,) = f.value(x, y)
     values = np.where(np.abs(values) < 1e150, values, np.nan)
-    ranks, marks = _ranks(values)
+    ranks, marks = ranked(values)
     low, middle, high = marks[0], marks[28], marks[-1]
     knee = (middle - low) / 3 if high - low > 8 * (middle - low) else 0.0
     corners = np.stack([x, y, _height(values, low, knee)], axis=-1)

@@ -2,13 +2,8 @@
 
 from typing import Any
 
-import numpy as np
-
 from mlab.labs.gd.landscapes import Landscape
-from mlab.ml.optimizers import RULES, Memory
-
-ARMIJO = 0.5  # a step must gain this share of t‖∇f‖²
-_HALVINGS = 60
+from mlab.ml.optimizers import RULES, Memory, backtrack
 
 
 class Walker:
@@ -26,8 +21,7 @@ class Walker:
         if self.method == "newton":
             return self.newton()
         if self.method == "backtracking":
-            t = self.backtrack()
-            return -t * self.gx, -t * self.gy
+            return self.backtracking()
         rule = RULES["sgd" if self.method == "gd" else self.method]
         for_x, for_y = self.memory
         return -rate * rule(self.gx, for_x, beta), -rate * rule(self.gy, for_y, beta)
@@ -45,13 +39,9 @@ class Walker:
         dy = regular * (a * gy - b * gx) + singular * (b * gx + c * gy)
         return -dx / divisor, -dy / divisor
 
-    def backtrack(self) -> Any:
-        """Halve t from 1 until the step gains enough (Armijo)."""
-        promise, t = ARMIJO * (self.gx * self.gx + self.gy * self.gy), 1.0
-        for _ in range(_HALVINGS):
-            (value,) = self.f.value(self.x - t * self.gx, self.y - t * self.gy)
-            short = (1 - (value <= self.value - t * promise)) * (promise < np.inf)
-            if not (short.any() if isinstance(short, np.ndarray) else short):
-                return t
-            t = t * (1 - short / 2)
-        return t * (1 - short)
+    def backtracking(self) -> tuple[Any, Any]:
+        f, x, y, gx, gy = self.f.value, self.x, self.y, self.gx, self.gy
+        t, _ = backtrack(
+            lambda t: f(x - t * gx, y - t * gy)[0], self.value, gx * gx + gy * gy
+        )
+        return -t * gx, -t * gy
