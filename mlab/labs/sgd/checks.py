@@ -69,9 +69,11 @@ def _mean(m: Now) -> Check:
     cuts = np.arange(0, n, lead.recipe.batch_size)[1:]
     cuts = np.union1d(cuts[: _MOST_BATCHES - 2], cuts[-1:])  # one takes all the rest
     batches = np.split(np.random.default_rng(m.state.seed).permutation(n), cuts)
-    mean = sum(len(b) / n * np.array(f.gradient(lead.x, lead.y, b)) for b in batches)
+    gradients = [f.gradient(lead.x, lead.y, batch) for batch in batches]
+    mean = np.average(gradients, axis=0, weights=[len(batch) for batch in batches])
     full, slack = _Direct(f, np.array([lead.x, lead.y])).gradient()
-    detail = f"Weighted by size: {vector(np.ravel(mean))}\n∇f = {vector(full)}"
+    found, wanted = (vector(np.where(abs(g) > slack, g, 0)) for g in (mean, full))
+    detail = f"Weighted by size: {found}\n∇f = {wanted}"
     return MEAN.test((abs(mean - full) <= slack).all(), detail)
 
 
@@ -122,7 +124,8 @@ def _bound(m: Now) -> Check:
     gap, bound = _sides(f, rows)
     places = rows[:, PLACE]
     drift = _ROUNDING * len(rows) * abs(places).max() * abs(places - f.best).max()
-    slack = drift / total + sum(_Direct(f, z).loss()[1] for z in (places[0], f.best))
+    blurs = [_Direct(f, z).loss()[1] for z in (places[0], np.array(f.best))]
+    slack = drift / total + sum(blurs)
     detail = f"{name}: {num(gap * f.loss_unit)} ≤ {num(bound * f.loss_unit)}"
     return BOUND.test(gap <= bound + slack, detail)
 
@@ -193,7 +196,8 @@ def _armijo(m: Now) -> Check:
         holds &= old - new >= owed - blur - more
         gains.append((old - new, owed))
     gain, owed = np.array(gains[0]) * m.state.f.loss_unit
-    detail = f"{count(len(gains), 'step')} tested. The first gained {num(gain)} ≥ {num(owed)}"
+    tested = count(len(gains), "step")
+    detail = f"{tested} tested. The first gained {num(gain)} ≥ {num(owed)}"
     return ARMIJOS.test(holds, detail)
 
 

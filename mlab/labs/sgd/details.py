@@ -17,9 +17,8 @@ from mlab.core.figure import (
     trace_curve,
 )
 from mlab.core.words import num, vector
-from mlab.labs.sgd import slices
-from mlab.labs.sgd.algorithm import COST, GRADIENT, STEP, Now
-from mlab.labs.sgd.maps import colours
+from mlab.labs.sgd import maps, slices
+from mlab.labs.sgd.algorithm import COST, GRADIENT, STEP, Now, Sampler
 from mlab.labs.sgd.outcome import answers
 from mlab.ml.relief import thinned
 
@@ -28,14 +27,13 @@ _DECADES = 9  # of error shown below the start's
 _STEPS = {"fixed": "t", "1/k": r"\frac{t}{k}", "1/sqrt": r"\frac{t}{\sqrt{k}}"}
 
 
-def large(m: Now, name: str) -> Plot:
-    return _PLOTS[name](m, True)
+def large(m: Now) -> Plot:
+    return _PLOTS[m.params.beside](m, True)
 
 
 def details(m: Now) -> Details:
     p = m.params
-    shown = "error" if p.model == "centre" and p.show in ("points", "map") else p.show
-    names = [name for name in _PLOTS if name != shown]
+    names = [name for name in _PLOTS if name != p.beside]
     if len(m.data) == 1 and "gradients" in names:
         names.remove("gradients")  # one sample has nothing to scatter
     plots = tuple(_PLOTS[name](m, False) for name in names[:3])
@@ -62,8 +60,10 @@ def _formula(m: Now) -> Formula:
         latex = rf"v \leftarrow \beta v + g, \quad z \leftarrow z - {t} \, v"
     if not lead.steps:
         return Formula(latex, f"z starts at {vector(lead.start)}")
-    step, g = num(row[STEP]), vector(row[GRADIENT])
-    return Formula(latex, f"Step {lead.steps:,} has size {step}, and g = {g}")
+    slope = row[GRADIENT]
+    slope = np.where(abs(slope) > 1e-13 * abs(slope).max(), slope, 0)  # rounding
+    step, g = num(row[STEP], 2), vector(slope, 2)
+    return Formula(latex, f"Step {lead.steps:,}: size {step}, g = {g}")
 
 
 def _powers(values: np.ndarray) -> np.ndarray:
@@ -88,15 +88,16 @@ def _error(m: Now, big: bool) -> Plot:
     costs, heights = map(np.concatenate, zip(*curves.values(), strict=True))
     top = math.log10(first) if first > 0 else max(heights.max(), -12)
     low = max(min(heights.min(), top - 1.5), top - _DECADES)
-    if len(m.data) > 1:  # a rival's plunge would flatten the noise that is the point
-        floors = [np.quantile(ys[len(ys) // 2 :], 0.05) for _, ys in curves.values()]
-        low = max(low, min(max(floors) - 3.5, top - 1.5))
+    noisy = [ys for n, (_, ys) in curves.items() if m.state.racers[n].batch is not None]
+    if noisy:  # the full batch's plunge would flatten their noise
+        floor = min(np.quantile(ys[len(ys) // 2 :], 0.3) for ys in noisy)
+        low = max(low, min(floor - 1.5, top - 1.5))
     ylim = low - 0.1, min(max(heights.max(), top), top + _DECADES) + 0.3
     xlim = math.floor(costs.min()), max(costs.max(), math.floor(costs.min()) + 1)
     layers: list[Layer] = []
-    for name, (xs, ys) in reversed(curves.items()):
-        colour = m.once(colours)[name]
-        layers += trace_curve(xs, ys.clip(low), colour=colour, width=1.2 + 0.4 * big)
+    for name, (xs, ys) in sorted(curves.items(), key=lambda c: -maps.length(c[1][1])):
+        colour = m.once(maps.colours)[name]
+        layers += trace_curve(xs, ys, colour=colour, width=1.2 + 0.4 * big)
     subtitle = "f − f* by gradient evaluations" if big else "by evaluations"
     ticks = log_ticks(xlim), log_ticks(ylim)
     return Plot("Error", subtitle, tuple(layers), xlim, ylim, *ticks)
@@ -108,18 +109,14 @@ def _gradients(m: Now, big: bool) -> Plot:
     truth = np.array(s.f.gradient(lead.x, lead.y))
     slopes = s.f.loss.slope(s.f.table @ (lead.x, lead.y, 1.0))
     each = np.einsum("nq,nqc->nc", slopes, s.f.table[:, :, :2])
-    rng, clouds = np.random.default_rng(s.seed), {}
+    clouds = {}
     for name, racer in s.racers.items():
-        size, scheme = racer.recipe.batch_size, racer.recipe.sampling
+        size = racer.recipe.batch_size
         if size == n or not (
             racer is lead or m.params.race in ("batch_size", "sampling")
         ):
             continue
-        order = {
-            "replace": rng.integers(n, size=n),
-            "shuffle": rng.permutation(n),
-            "given": np.arange(n),
-        }[scheme][: size * _MOST_BATCHES]
+        order = Sampler(n, racer.recipe, s.seed).new_order()[: size * _MOST_BATCHES]
         cuts = np.arange(0, len(order), size)
         sizes = np.diff(cuts, append=len(order))
         clouds[name] = np.add.reduceat(each[order], cuts) / sizes[:, None]
@@ -127,13 +124,18 @@ def _gradients(m: Now, big: bool) -> Plot:
     for name, cloud in sorted(clouds.items(), key=lambda item: -len(item[1])):
         dot = (0.5 if len(cloud) > 60 else 0.8) * (1 if big else 0.7)
         classes = np.zeros(len(cloud), int)
-        layers.append(Dots(cloud, classes, 0.8, dot, m.once(colours)[name]))
+        layers.append(Dots(cloud, classes, 0.8, dot, m.once(maps.colours)[name]))
     layers += [
         Rings(np.zeros((1, 2)), 4, 1),
         Arrow((0, 0), truth, "∇f" * big, colour="bad", width=2.2),
         Rings(truth[None], 11, colour="bad", width=1.6),
     ]
-    bulk = [np.quantile(cloud, (0.02, 0.98), axis=0) for cloud in clouds.values()]
+    # Single samples have long tails, which would shrink everything else to a dot.
+    tails = [0.08 if len(cloud) > 60 else 0.0 for cloud in clouds.values()]
+    bulk = [
+        np.quantile(cloud, (tail, 1 - tail), axis=0)
+        for cloud, tail in zip(clouds.values(), tails, strict=True)
+    ]
     xlim, ylim = (padded(v, 0.12) for v in np.vstack([(0, 0), truth, *bulk]).T)
     thin = any(len(cloud) == _MOST_BATCHES for cloud in clouds.values())
     subtitle = f"the first {_MOST_BATCHES}" if thin else "round ∇f"
@@ -158,7 +160,9 @@ def _step_sizes(m: Now, big: bool) -> Plot:
         if racer.steps:
             steps = 1 + thinned(racer.steps)
             sizes = racer.rows[steps, STEP]
-            layers += trace_curve(steps, sizes, colour=m.once(colours)[name], width=1.4)
+            layers += trace_curve(
+                steps, sizes, colour=m.once(maps.colours)[name], width=1.4
+            )
             tallest = max(tallest, sizes.max())
     if not layers:
         return Plot.blank("Step size", "Take a step.")

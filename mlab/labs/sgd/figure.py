@@ -32,7 +32,7 @@ def picture(m: Now, view: View) -> Picture:
     readout = ((num(m.results["loss"]), "loss"), (num(m.results["least"]), "at best"))
     if p.model == "centre":  # the samples and the racers share one plane
         layers = maps.layers(m, view.at_most(12_000), True, _samples(m, 1))
-        beside = details.large(m, "error" if p.show in ("points", "map") else p.show)
+        beside = details.large(m)
         names = m.data.names[0] or "x", m.data.names[1] or "y"
         return Picture(tuple(layers), plane, names=names, beside=beside)
     if p.show == "points":
@@ -44,7 +44,7 @@ def picture(m: Now, view: View) -> Picture:
         readout,
         maps.axis_names(p),
         click="start",
-        beside=_fits(m) if p.show == "map" else details.large(m, p.show),
+        beside=_fits(m) if p.show == "map" else details.large(m),
     )
 
 
@@ -58,11 +58,14 @@ def _batch(m: Now) -> Batch:
 def _samples(m: Now, stride: int, size: float | None = None) -> tuple[Layer, ...]:
     plane, batch = m.data.plane, _batch(m)
     shown = plane[::stride]
-    dots = Dots(shown, np.zeros(len(shown), int), 0.75, size, "muted")
+    faded = 0.75 if len(shown) > 40 else 1.0
+    dots = Dots(shown, np.zeros(len(shown), int), faded, size, "muted")
     if batch is None or len(batch) > _MOST_RINGED:
         return (dots,)
     colour = m.once(maps.colours)[next(iter(m.state.racers))]
-    return dots, Rings(plane[batch], 16 * (size or 1), colour=colour, width=1.5)
+    label = "batch" * (size is None)  # a side plot says it in its subtitle
+    rings = Rings(plane[batch], 16 * (size or 1), colour=colour, width=1.5, label=label)
+    return dots, rings
 
 
 def _lines(m: Now, xlim: Limits, named: bool) -> list[Layer]:
@@ -126,7 +129,6 @@ def _standings(m: Now) -> str:
         return f"{name} cycles between {ends}."
     if recipe.search != "none" and rows[-1, STEP] == 0:
         return f"{name} stays put: no step along g lowers this batch's loss."
-    gap = max(m.results["loss"] - m.results["least"], 0)
-    if not s.f.kinked:  # small gaps would be lost in the subtraction
-        gap = s.f.gaps(lead.answers[-1:])[0] * s.f.loss_unit
-    return f"{name} is {num(gap, 2)} above the minimum after {count(lead.cost, 'evaluation')}."
+    first, gap = s.f.gaps(lead.answers[[0, -1]]) * s.f.loss_unit
+    where = "at" if gap <= 1e-24 * first else f"{num(gap, 2)} above"
+    return f"{name} is {where} the minimum after {count(lead.cost, 'evaluation')}."

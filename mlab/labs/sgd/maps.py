@@ -15,6 +15,7 @@ from mlab.labs.sgd.solutions import mean_distance
 from mlab.ml.relief import MOST_DRAWN, contour_map, thinned
 
 _COLOURS = ("primal", "class1", "class2", "class3")
+_FEW = 40  # samples, or steps, that can be told apart
 _SORTED = 300_000  # residuals, for one map of a line's absolute loss
 
 
@@ -28,8 +29,8 @@ def colours(m: Now) -> dict[str, str]:
 
 
 def axis_names(p: Params) -> tuple[str, str]:
-    which = "standardised " * p.rescale
-    return f"{which}slope", f"{which}intercept"
+    which = " (standardised)" * p.rescale
+    return f"slope{which}", f"intercept{which}"
 
 
 def heights(f: Objective, view: View) -> np.ndarray:
@@ -37,7 +38,8 @@ def heights(f: Objective, view: View) -> np.ndarray:
     xs, ys = view.xs, view.ys
     if not f.kinked:
         dx, dy = xs - f.best[0], ys[:, None] - f.best[1]
-        return f.least + sum((a * dx + b * dy) ** 2 for a, b in f.root)
+        (a, b), (_, c) = f.root  # it is triangular
+        return f.least + (a * dx + b * dy) ** 2 + (c * dy) ** 2
     if f.table.shape[1] == 1:
         a, _, c = f.all_rows.T
         return np.column_stack([mean_distance(-a * x - c, ys) for x in xs])
@@ -59,23 +61,26 @@ def _ground(f: Objective, view: View) -> tuple[Layer, Layer]:
     return contour_map(heights(f, view) * f.loss_unit, view)
 
 
+def length(path: np.ndarray) -> float:
+    """The longest is drawn lowest, or it would bury the others."""
+    return float(np.abs(np.diff(path, axis=0)).sum())
+
+
 def around(f: Objective, start: Pair) -> np.ndarray:
     """Places to keep in view: the start, and room to overshoot the minimum."""
     best = np.array(f.best)
     away = start - best
     reach = 0.35 * np.abs(away).max()
-    return np.array([best + 1.1 * away, best - 0.35 * away, best - reach, best + reach])
+    return np.array([best + 1.2 * away, best - 0.35 * away, best - reach, best + reach])
 
 
 def layers(
-    m: Now, view: View, named: bool, under: tuple[Layer, ...] = ()
+    m: Now, view: View, named: bool, samples: tuple[Layer, ...] = ()
 ) -> list[Layer]:
     s, paths, colour = m.state, m.once(answers), m.once(colours)
-    drawn = [*_ground(s.f, view), *under]
+    drawn = [*_ground(s.f, view), *samples * (len(m.data) > _FEW)]
     ends: list[Layer] = []
-    # The wildest path lies lowest, or it would bury the others.
-    lengths = {n: np.abs(np.diff(path, axis=0)).sum() for n, path in paths.items()}
-    for name in sorted(paths, key=lambda name: -lengths[name]):
+    for name in sorted(paths, key=lambda name: -length(paths[name])):
         racer, path = s.racers[name], paths[name]
         label = name + " (diverged)" * (racer.fate == "diverged")
         if len(path) > MOST_DRAWN:
@@ -84,15 +89,17 @@ def layers(
             steps = racer.rows[thinned(racer.steps + 1), PLACE]
             drawn.append(Curves((steps,), colour=colour[name], opacity=0.25))
         noisy = racer.batch is not None and racer.recipe.averaging == "none"
-        width = 1.0 if noisy and len(path) > 40 else 1.8
+        width = 1.0 if noisy and len(path) > _FEW else 1.8
         drawn.append(
             Curves((path,), colour=colour[name], width=width, label=label * named)
         )
-        if len(path) <= 41:
+        if len(path) <= _FEW:
             drawn.append(Rings(path, 4, 1, colour=colour[name]))
         ends.append(Rings(path[-1:], 9, 1, colour=colour[name]))
     best = Rings(np.array([s.f.best]), 15, width=1.5, label="minimum" * named)
     start = Handle(s.lead.start, "start", "start")
+    if len(m.data) <= _FEW:  # or a path through a sample would hide it
+        drawn += samples
     return [*drawn, *ends, best, *_arrows(m, view), start]
 
 

@@ -35,7 +35,8 @@ def fates(s: State) -> str:
     sentences = []
     for fate, words in _FATES.items():
         if names := [name for name, racer in s.racers.items() if racer.fate == fate]:
-            sentences.append(f"{' and '.join(names)} {words}.")
+            who = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+            sentences.append(f"{who} {words}.")
     return " ".join(sentences)
 
 
@@ -91,7 +92,8 @@ def predict(m: Now, x: np.ndarray) -> np.ndarray:
 
 
 def numbers(m: Now) -> dict[str, Any]:
-    f, row = m.state.f, {}
+    f = m.state.f
+    row: dict[str, Any] = {}
     for name, path in m.once(answers).items():
         w, b = f.in_own_units(path[-1]).tolist()
         loss, cost = f.value(*path[-1]) * f.loss_unit, m.state.racers[name].cost

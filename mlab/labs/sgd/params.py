@@ -215,6 +215,12 @@ class Params:
     def random(self) -> bool:
         return self.sampling != "given" or self.race == "sampling"
 
+    @property
+    def beside(self) -> str:
+        """A centre's map already holds the points, which leaves room for the error."""
+        merged = self.model == "centre" and self.show in ("points", "map")
+        return "error" if merged else self.show
+
     def recipes(self, n: int) -> dict[str, Recipe]:
         """By name: the lead, whom the controls describe, and then its rivals."""
         lead = Recipe(

@@ -53,17 +53,17 @@ def _fan(m: Now, colour: str, big: bool) -> Plot:
     here = np.array([[lead.x, f.value(lead.x, lead.y) * f.loss_unit]])
     bow_tie = np.concatenate([lines[0], lines[-1, ::-1]])
     layers: list[Layer] = [
-        Area(bow_tie, 0.1, colour="dual", width=0, opacity=0),
-        Segments(lines, colour="dual", opacity=0.8),
+        Area(bow_tie, 0.1, colour="accent", width=0, opacity=0),
+        Segments(lines, colour="accent", opacity=0.8),
         Curves((curve,), width=2.2),
-        Rings(tip[None], 7, 1, colour="dual"),
+        Rings(tip[None], 7, 1, colour="accent"),
         Rings(here, 9, 1, colour=colour),
     ]
     ylim = padded(np.concatenate([curve[:, 1], lines[:, :, 1].ravel()]))
     span = f"{num(slopes[0], 2)} to {num(slopes[-1], 2)}"
     if big:
         place = kink, ylim[0] + 0.03 * (ylim[1] - ylim[0])
-        layers.append(Note(place, f"subgradients: slopes {span}", "dual", 0))
+        layers.append(Note(place, f"subgradients: slopes {span}", "accent", 0))
     axis = "x" if m.params.model == "centre" else "the slope"
     subtitle = f"f along {axis}" if big else f"slopes {span}"
     title = "Supporting lines at a kink" if big else "Kink"
@@ -80,11 +80,13 @@ def _along_step(m: Now, colour: str, big: bool) -> Plot:
     here, g, t = before[PLACE], after[GRADIENT], after[STEP]
     with np.errstate(all="ignore"):
         lowest = f.lowest_along(tuple(here), tuple(g), lead.batch) if g.any() else 0.0
-        ts = np.linspace(0, max(1.25 * t, 2.2 * lowest) or 1.0, 33)
+        halved = lead.recipe.search == "backtracking" and t < 1
+        tried = np.array([t, 2 * t][: 1 + halved])  # the step, and the last refused
+        ts = np.linspace(0, max(1.15 * tried[-1], 2.2 * lowest) or 1.0, 33)
         places = here - ts[:, None] * g
         whole = _curve(f, ts, places, None)
         seen = whole if lead.batch is None else _curve(f, ts, places, lead.batch)
-        taken = _curve(f, np.array([t]), (here - t * g)[None], lead.batch)
+        taken = _curve(f, tried, here - tried[:, None] * g, lead.batch)
         armijo = seen[0, 1] - ARMIJO * ts * (g @ g) * f.loss_unit
     layers: list[Layer] = [Curves((whole,), width=1.8, label="f")]
     if lead.batch is not None:
@@ -95,7 +97,8 @@ def _along_step(m: Now, colour: str, big: bool) -> Plot:
             Curves((line,), colour="warn", dashed=True, width=1.4, label="Armijo")
         )
     if lead.recipe.search != "none" or not lead.recipe.momentum:
-        layers.append(Rings(taken, 8, 1, colour=colour))
+        layers.append(Rings(taken[:1], 8, 1, colour=colour))
+        layers.append(Rings(taken[1:], 8, colour=colour, width=1.5))
     ylim = padded(np.concatenate([whole[:, 1], seen[:, 1]]), 0.12)
     subtitle = f"by size of step {1 if done else lead.steps:,}"
     ticks: dict[float, str] | None = None if big else {}
