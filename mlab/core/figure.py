@@ -63,7 +63,8 @@ class Regions(Layer):
         return cls(codes, view)
 
 
-Scale = Literal["height", "signed", "belief", "ink", "classes"]
+Scale = Literal["height", "signed", "belief", "ink", "classes", "leads"]
+LEAD_LEVELS = 25  # shades of each class's colour, on the scale "leads"
 BLANK = 255  # the code of a place with no value
 
 
@@ -84,6 +85,18 @@ class Heat(Layer):
         levels = ((values - low) * (254 / (high - low or 1))).clip(0, 254) + 0.5
         codes = np.where(np.isnan(levels), BLANK, levels).astype(np.uint8)
         return cls(codes, view, scale, **more)
+
+    @classmethod
+    def of_leads(cls, chances: np.ndarray, classes: Sequence[int], view: View) -> Self:
+        """From one grid per class: the likeliest, deeper as it leads the next more."""
+        best, second = np.zeros((2, *chances.shape[1:]), chances.dtype)
+        codes = np.zeros(best.shape, np.uint8)
+        for index, chance in zip(classes, chances, strict=True):
+            codes[chance > best] = index * LEAD_LEVELS
+            second = np.maximum(second, np.minimum(best, chance))
+            best = np.maximum(best, chance)
+        codes += np.rint((best - second) * (LEAD_LEVELS - 1)).astype(np.uint8)
+        return cls(codes, view, "leads")
 
     @classmethod
     def tile(

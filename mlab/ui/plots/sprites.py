@@ -7,7 +7,14 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
 
-from mlab.core.figure import BLANK, EDGE_LEVELS, SCORE_RANGE, Scale, class_colour
+from mlab.core.figure import (
+    BLANK,
+    EDGE_LEVELS,
+    LEAD_LEVELS,
+    SCORE_RANGE,
+    Scale,
+    class_colour,
+)
 from mlab.ui.theme import SHAPES, Theme
 
 _ARM = 0.42
@@ -120,6 +127,10 @@ def heat_colours(theme: Theme, scale: Scale) -> list[int]:
         colours = _tinted(
             theme, _of_classes(classes), np.full(BLANK, 1.25 * theme.tint)
         )
+    elif scale == "leads":  # as deep as a two-class score of the same confidence
+        classes, lead = np.divmod(np.arange(BLANK), LEAD_LEVELS)
+        strength = theme.tint * (0.16 + 0.95 * lead / (LEAD_LEVELS - 1))
+        colours = _tinted(theme, _of_classes(classes % len(SHAPES)), strength)
     elif scale == "signed":  # in no class's colours
         colours = _tinted(theme, ["primal" if v > 0.5 else "dual" for v in level], lean)
     else:  # belief: towards the first class's colour as it rises
