@@ -36,42 +36,47 @@ def step(s: State, data: Points, p: Params) -> Iterator[Phase]:
 
 def descend(s: State, p: Params) -> Iterator[Phase]:
     space, t = s.risk.space, step_size(s, p)
-    gradient = space.plain_gradient(s.now.gradient)  # mean of (p − y) x, plus 2λw
-    aim = s.now.weights - space.move(t * gradient)  # w ← w − t g
-    if np.abs(aim).max() < LARGEST:
-        yield Phase("gradient", aim=aim, length=float(np.linalg.norm(gradient)))
+    g = space.plain_gradient(s.now.gradient)  # mean (p − y) x + 2λw
+    aim = s.now.weights - space.move(t * g)  # w − t g
+    s.overflowed = not np.abs(aim).max() < LARGEST
+    if not s.overflowed:
+        yield Phase("gradient", aim=aim, gradient=g)
         arrive(s, s.risk.at(aim))
-    else:
-        s.overflowed = True
     yield LastPhase("descent")
 
 
 def newton(s: State) -> Iterator[Phase]:
-    now = s.now
-    # A flat parabola would aim absurdly far.
-    reach, length = 100 + 10 * np.abs(now.weights).max(), np.abs(now.newton).max()
-    t = reach / max(reach, length)
-    aim = now.weights + t * now.newton  # w ← w − H⁻¹g
+    now, t = s.now, trusted_share(s.now)  # t is usually 1
+    aim = now.weights + t * now.newton  # w − t H⁻¹g
     yield Phase("parabola", aim=aim)
     trial = s.risk.at(aim)
-    if not improves(now, trial, t) and (calmer := calmed(s.risk, now)) is not now:
-        arrive(s, calmer)
-        yield LastPhase("calm")
+    if not improves(now, trial, t):
+        calmer = calmed(s.risk, now)
+        if calmer is not now:
+            arrive(s, calmer)
+            yield LastPhase("calm")
     while not improves(now, trial, t):
         t /= 2
         trial = s.risk.at(now.weights + t * now.newton)
     arrive(s, trial)
-    yield LastPhase("newton", share=float(t))
+    yield LastPhase("newton", share=t)
+
+
+def trusted_share(fit: Fit) -> float:
+    """A flat parabola would aim absurdly far."""
+    reach = 100 + 10 * np.abs(fit.weights).max()
+    return float(reach / max(reach, np.abs(fit.newton).max()))
 
 
 def improves(now: Fit, trial: Fit, t: float) -> bool:
-    """The objective fell enough, or is still falling, which rounding blurs less."""
+    """The objective fell enough, or is still falling."""
     enough = now.objective * (1 + 1e-14) - 1e-4 * t * now.promise
-    return trial.objective <= enough or np.vdot(trial.gradient, now.newton) <= 0
+    falling = np.vdot(trial.gradient, now.newton) <= 0
+    return bool(trial.objective <= enough or falling)
 
 
 def calmed(risk: Risk, fit: Fit) -> Fit:
-    """Shrink the weights while that helps. An overconfident loss has no curvature."""
+    """Overconfidence leaves no curvature: shrink while it helps."""
     while True:
         smaller = risk.at(fit.weights / max(2, fit.objective))
         if smaller.objective >= fit.objective * (1 - 1e-3):

@@ -11,6 +11,7 @@ from mlab.core.view import View
 from mlab.labs.logistic.algorithm import Now, State
 
 RESULTS = ("w", "b", "loss", "objective", "accuracy", "has_optimum")
+_STRIP = 32  # rows of a field that stay in the cache together
 
 
 def results(m: Now) -> dict[str, Any]:
@@ -46,7 +47,7 @@ def predict(m: Now, x: np.ndarray) -> np.ndarray:
 
 
 def grid_scores(s: State, view: View) -> tuple[np.ndarray, np.ndarray]:
-    """(rows, 1, width) and (rows, height, 1), which add up to the scores on the grid."""
+    """(rows, 1, width) and (rows, height, 1), whose sum is the grid's scores."""
     space, weights = s.risk.space, s.now.weights
     slopes = space.slopes(weights)
     across = slopes[:, :1] * (view.xs - space.centre[0]) + weights[:, -1:]
@@ -58,15 +59,19 @@ def grid_scores(s: State, view: View) -> tuple[np.ndarray, np.ndarray]:
 
 def field(m: Now, view: View) -> np.ndarray:
     (across, up), risk = grid_scores(m.state, view), m.state.risk
-    best = across[0] + up[0]
     if risk.binary:
-        return best
-    winner = np.full(best.shape, risk.classes[0], np.int8)
-    for k in range(1, len(risk.classes)):
-        score = across[k] + up[k]
-        np.copyto(winner, risk.classes[k], where=score > best)
-        np.maximum(best, score, out=best)
-    return winner.astype(int)
+        return across[0] + up[0]
+    winners = np.empty((view.height, view.width), int)
+    for row in range(0, view.height, _STRIP):
+        strip = slice(row, row + _STRIP)
+        best = across[0] + up[0, strip]
+        winner = np.full(best.shape, risk.classes[0], np.uint8)
+        for k in range(1, len(risk.classes)):  # in rising order, so a later win counts
+            score = across[k] + up[k, strip]
+            np.maximum(winner, (score > best) * np.uint8(risk.classes[k]), out=winner)
+            np.maximum(best, score, out=best)
+        winners[strip] = winner
+    return winners
 
 
 def table(m: Now) -> Columns:

@@ -50,7 +50,7 @@ def _codings(m: Now) -> Check:
         other = float(
             np.mean(logsumexp(scores, axis=0) - (one_hot * scores).sum(axis=0))
         )
-        names = "one-hot rows", "indices"
+        names = "one-hot", "indices"
     loss = m.state.now.loss
     return CODINGS.test(
         abs(other - loss) <= m.once(_rounding),
@@ -69,7 +69,8 @@ def _softmax(m: Now) -> Check:
 
 
 def _convex(m: Now) -> Check:
-    least = float(np.linalg.eigvalsh(equilibrated(m.state.now.hessian)[0])[0])
+    even, _ = equilibrated(m.state.now.hessian, len(m.state.now.weights))
+    least = float(np.linalg.eigvalsh(even)[0])
     shown = num(least) if abs(least) > 1e-9 else "0"
     return CONVEX.test(least >= -1e-9, f"Rescaled, its least eigenvalue is {shown}")
 
@@ -112,17 +113,12 @@ def _escape(m: Now) -> Check:
     if s.escape is None:
         why = "The penalty holds w back" if risk.l2 else "The classes overlap"
         return ESCAPE.not_applicable(f"{why}, so an optimum exists")
-    scores = s.escape.direction @ risk.space.features
-    typical = np.abs(scores).mean()
-    losses = np.array([risk.losses(t / typical * scores) for t in (0, 1, 10, 100)])
+    x = risk.space.features
+    direction = s.escape.direction / np.abs(s.escape.direction @ x).mean()
+    losses = np.array([risk.losses(t * direction @ x) for t in (0, 1, 10, 100)])
+    noise = 1e-8 * np.abs(x).max(axis=0) * np.abs(direction).max()
     means = losses.mean(axis=1)
-    noise = (
-        1e-8
-        * np.abs(risk.space.features).max(axis=0)
-        * np.abs(s.escape.direction).max()
-        / typical
-    )
     return ESCAPE.test(
         (np.diff(losses, axis=0) <= noise).all() and means[-1] < means[0],
-        f"Along one direction: {', '.join(num(mean, 2) for mean in means)}, …",
+        f"On one ray: {', '.join(num(mean, 2) for mean in means)}, …",
     )

@@ -32,9 +32,9 @@ def details(m: Now) -> Details:
     steps, objective, size = m.trace.until(m.iteration, measure(m.state)).T
     plots = (
         _history(
-            "Loss + penalty" if m.params.l2 else "Loss", steps, objective, "primal"
+            "Loss + penalty" if m.params.l2 else "Loss", steps, objective, "primal", 100
         ),
-        _history("‖w‖", steps, size, "dual"),
+        _history("Length of w", steps, size, "dual", 1e5),
         _probe_bars(m),
     )
     lead = leads(seen.scores, m.state.risk.y)
@@ -45,9 +45,12 @@ def details(m: Now) -> Details:
     )
 
 
-def _history(title: str, steps: np.ndarray, values: np.ndarray, colour: str) -> Plot:
+def _history(
+    title: str, steps: np.ndarray, values: np.ndarray, colour: str, most: float
+) -> Plot:
+    """On a logarithmic axis, once the values span more than a factor of `most`."""
     subtitle, ylim, ticks = num(values[-1], 4), (0.0, 1.1 * values.max() or 1.0), None
-    if values.max() > 100 * values[1:].min(initial=np.inf) > 0:
+    if values.max() > most * values[1:].min(initial=np.inf) > 0:
         least = values[values > 0].min()
         values = np.log10(values.clip(least))
         ylim = (values.min() - 0.1, values.max() + 0.1)
@@ -86,7 +89,7 @@ def _chance(m: Now) -> Formula:
     if not m.state.risk.binary:
         scores, chances = seen.probe_scores.round(2) + 0, seen.probe_chances.round(3)
         return Formula(
-            _SOFTMAX, f"At the probe a = {vector(scores)}, p = {vector(chances)}"
+            _SOFTMAX, f"At the probe a = {vector(scores)}\np = {vector(chances)}"
         )
     size, score = m.params.scale * measure(m.state)[1], seen.probe_scores[1]
     product = f"{num(size)} × {num(score / size)}" if size else num(score)

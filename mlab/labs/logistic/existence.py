@@ -16,7 +16,7 @@ from mlab.labs.logistic.risk import Risk
 from mlab.ml.geometry import hull
 from mlab.ml.separability import shortest_separator
 
-_TIE = 1e-12  # a point this near a line, for the data's spread, lies on it
+_TIE = 1e-11  # a point this near a line, for the data's spread, lies on it
 _SAMPLE = 200
 
 
@@ -38,8 +38,7 @@ def find_escape(risk: Risk) -> Escape | None:
         leads = _leads(x[some], y[some], classes)
         if not len(_free_directions(leads)) and _rising_direction(leads) is None:
             return None
-        if classes > 2:
-            x, y = _corners(x, y, classes)
+        x, y = _corners(x, y, classes)
     leads = _leads(x, y, classes)
     if (rising := _rising_direction(leads)) is None:
         return None

@@ -29,14 +29,14 @@ from mlab.labs.logistic.shown import shown
 from mlab.ml.geometry import NO_SEGMENTS, contours, foot, line_across
 
 SURE = 0.9  # the probability along the dashed lines
-_MAP_SAMPLES = 150_000  # times classes: the map is smooth, so finer would not show
+_MAP_SAMPLES = 100_000  # times classes: the map is smooth, so finer would not show
 _MOST_RINGS = 40
 
 
 def home(data: Points, p: Params) -> Home:
     if data.inputs == 2:
         return Home(data.plane, data.scaling(p.standardize).scale)
-    return Home(np.concatenate([data.plane, data.plane + (0, 1)]), None)
+    return Home(np.concatenate([data.plane, data.plane + (0, 1.12)]), None)
 
 
 def picture(m: Now, view: View) -> Picture:
@@ -180,7 +180,7 @@ def _graph(m: Now, view: View) -> list[Layer]:
 def _costs(m: Now, places: np.ndarray) -> list[Layer]:
     """A ring's area beyond its point grows with the point's loss, or with its pull."""
     losses = m.once(shown).losses
-    rows = np.flatnonzero(losses > 0.2)
+    rows = np.flatnonzero(losses > 0.4)
     crowded = len(rows) > _MOST_RINGS
     if crowded:
         rows = rows[np.argpartition(losses[rows], -_MOST_RINGS)[-_MOST_RINGS:]]
@@ -198,7 +198,8 @@ def _probe(m: Now) -> list[Layer]:
     seen, risk = m.once(shown), m.state.risk
     chances = seen.probe_chances
     best = 1 if risk.binary and m.data.inputs == 1 else int(chances.argmax())
-    text = f"{percent(chances[best].clip(1e-9, 1 - 1e-9))} {m.data.class_name(risk.classes[best])}"
+    share = percent(chances[best].clip(1e-9, 1 - 1e-9))  # a softmax is never certain
+    text = f"{share} {m.data.class_name(risk.classes[best])}"
     if m.data.inputs == 1:
         return [Handle((seen.probe[0], chances[best]), "probe", text)]
     layers: list[Layer] = [Handle(seen.probe, "probe", text)]

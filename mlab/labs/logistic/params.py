@@ -18,8 +18,8 @@ class Params:
         "newton",
         Choice(
             "Solver",
-            "Jump to the bottom of the loss's local parabola, or step straight downhill.",
-            {"newton": "Newton", "gd": "Gradient descent"},
+            "Jump to the bottom of a local parabola, or descend the gradient.",
+            {"newton": "Newton", "gd": "Gradient"},
             effect="restart",
         ),
     )
@@ -27,7 +27,7 @@ class Params:
         None,
         Number(
             "Step size",
-            "Each step is this multiple of the gradient. Up to 1/L, no step goes uphill.",
+            "A step is this times the gradient. Up to 1/L, none goes uphill.",
             min=1e-12,
             max=1e6,
             span=(0.01, 100),

@@ -29,7 +29,7 @@ class Fit:
     @property
     def promise(self) -> float:
         """The fall that a Newton step promises: about the height above the infimum."""
-        return -float(np.vdot(self.gradient, self.newton)) / 2
+        return abs(float(np.vdot(self.gradient, self.newton))) / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +68,7 @@ class Risk(Frozen):
             for k in range(len(weights)):
                 hessian[k, :-1, k, :-1] += 2 * self.l2 * basis.T @ basis
         hessian = hessian.reshape(weights.size, -1)
-        newton = -solve(hessian, gradient.ravel()).reshape(weights.shape)
+        newton = -solve(hessian, gradient)
         return Fit(weights, loss, objective, gradient, hessian, self.balanced(newton))
 
     def _sigmoid(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -105,16 +105,18 @@ class Risk(Frozen):
         return float(largest / (4 if self.binary else 2) + 2 * self.l2)
 
 
-def equilibrated(hessian: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The matrix rescaled to a diagonal of ones, and the factors that did it."""
-    factors = np.maximum(np.abs(hessian.diagonal()), 1e-200) ** -0.5
+def equilibrated(hessian: np.ndarray, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """The matrix rescaled to a diagonal of about 1, and the factors that did it."""
+    diagonal = np.abs(hessian.diagonal()).reshape(rows, -1)
+    # A class that is sure of everything has no curvature, and must not magnify noise.
+    factors = (diagonal + 1e-8 * diagonal.max(axis=0) + 1e-200).ravel() ** -0.5
     return hessian * factors[:, None] * factors, factors
 
 
 def solve(hessian: np.ndarray, gradient: np.ndarray) -> np.ndarray:
     """H⁻¹g. Where H is flat, as on collinear points, it counts as barely curved."""
-    even, factors = equilibrated(hessian)
+    even, factors = equilibrated(hessian, len(gradient))
     curvatures, axes = np.linalg.eigh(even)
-    along = (factors * gradient) @ axes / np.maximum(curvatures, 1e-14)
-    idle = (hessian.diagonal() == 0) & (gradient == 0)
-    return np.where(idle, 0, factors * (axes @ along))
+    along = (factors * gradient.ravel()) @ axes / np.maximum(curvatures, 1e-14)
+    idle = (hessian.diagonal() == 0) & (gradient.ravel() == 0)
+    return np.where(idle, 0, factors * (axes @ along)).reshape(gradient.shape)

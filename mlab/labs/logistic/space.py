@@ -36,13 +36,14 @@ class Space(Frozen):
         centre = _middle(z)
         z -= centre[:, None]
         z /= scaling.scale[:, None]
-        spread = np.array([_rescale(column, _NARROWEST) for column in z])
+        spread = np.array([_rescale(column) for column in z])
         basis = np.diag(1 / spread)
         if d == 2:
             _decorrelate(z, basis, np.abs(centre / scaling.scale / spread).max())
         lens = np.eye(d + 1)
         lens[:d, :d], lens[d, :d] = np.linalg.inv(basis), scaling.forward(centre)
-        return cls(features, centre, scaling.scale, basis, lens, features.any(axis=1))
+        spanned = np.array([feature.any() for feature in features])
+        return cls(features, centre, scaling.scale, basis, lens, spanned)
 
     def w(self, weights: np.ndarray) -> np.ndarray:
         """In the model's units, where the penalty and the gradient are measured."""
@@ -77,14 +78,14 @@ def _middle(values: np.ndarray) -> np.ndarray:
     return (some[..., some.shape[-1] // 2] + some[..., (some.shape[-1] - 1) // 2]) / 2
 
 
-def _rescale(column: np.ndarray, noise: float) -> float:
-    """Divide by its typical size, and return that. Mere noise becomes 0."""
+def _rescale(column: np.ndarray) -> float:
+    """Divide by its typical size, and return that. A constant column becomes 0."""
     sizes = np.abs(column)
-    if (largest := sizes.max()) <= noise:
+    if (largest := sizes.max()) <= _NARROWEST:
         column[:] = 0
         return 1.0
     typical = float(_middle(sizes))
-    spread = typical if typical > max(noise, 1e-12 * largest) else float(largest)
+    spread = typical if typical > 1e-14 * largest else float(largest)
     column /= spread
     return spread
 
@@ -98,9 +99,12 @@ def _decorrelate(z: np.ndarray, basis: np.ndarray, offset: float) -> None:
     votes = z[wide] / lengths  # a far point counts no more than a near one
     share = (votes @ z[narrow]) / (votes @ z[wide])
     z[narrow] -= share * z[wide]
-    rounding = min(1e-14 * (offset + lengths.max() ** 0.5), 1e-6)
     basis[:, narrow] -= share * basis[:, wide]
-    basis[:, narrow] /= _rescale(z[narrow], rounding)
-    if not z[narrow].any():  # collinear: of the many w, prefer the shortest
+    left = min(float(np.abs(z[narrow]).max()), 1.0)
+    if left > min(1e-14 * (offset + lengths.max() ** 0.5), 1e-6):
+        z[narrow] /= left
+        basis[:, narrow] /= left
+    else:  # only rounding is left, so the points are collinear: prefer the shortest w
+        z[narrow] = 0
         idle = basis[:, narrow] / np.hypot(*basis[:, narrow])
         basis[:, wide] -= idle * (idle @ basis[:, wide])

@@ -1,5 +1,7 @@
 """When a run ends, and the sentence on what just happened."""
 
+import math
+
 from mlab.core.edits import Offer, Set
 from mlab.core.lab import Ending
 from mlab.core.points import Points
@@ -15,7 +17,7 @@ SAFE_STEP = Offer("Take the safe step", Set({"step_size": None}))
 def ending(s: State, data: Points, p: Params) -> Ending | None:
     if s.overflowed:
         message = (
-            f"Steps of {num(step_size(s, p))} overshoot further each time, and the next "
+            f"Steps of {num(step_size(s, p))} overshoot ever further, and the next "
             f"would overflow. The safe step 1/L is {num(1 / s.risk.smoothness)}."
         )
         return Ending("diverged", message, (SAFE_STEP,))
@@ -89,7 +91,7 @@ def _deed(m: Now) -> str:
         case "gradient":
             return (
                 "Each point pulls with its error p − y. "
-                f"The gradient's length is {num(phase['length'])}."
+                f"The gradient has length {num(math.hypot(*phase['gradient'].flat))}."
             )
         case "parabola":
             return (
@@ -99,7 +101,7 @@ def _deed(m: Now) -> str:
         case "descent":
             return f"With a step of {num(step_size(s, m.params))}, the {change}."
         case "calm":
-            return f"The weights were overconfident, so they shrank. The {change}."
+            return f"The overconfident weights shrank, and the {change}."
     if phase["share"] < 1:
         return f"With {num(phase['share'], 2)} of a Newton step, the {change}."
-    return f"With a full Newton step, the {change}."
+    return f"With a Newton step, the {change}."
