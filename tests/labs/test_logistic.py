@@ -205,7 +205,8 @@ def test_existence_agrees_with_linear_programming_and_no_check_fails():
         run, exists = fit((X * 0.1 + 2000, y)), has_optimum(X, y)
         assert run.results["has_optimum"] == exists
         assert run.status == ("converged" if exists else "diverged")
-        assert not violated(run) + violated(run.set(solver="gd").step(3))
+        assert run.set_data((X * 0.1, y)).results["has_optimum"] == exists  # when warm
+        assert not violated(run.finish()) + violated(run.set(solver="gd").step(3))
         seen.add(exists)
     assert seen == {True, False}
 
@@ -365,7 +366,7 @@ BREAKS = {
     checks.ESCAPE: (
         algorithm,
         "find_escape",
-        lambda risk: Escape(np.ones((1, 3)), True, (0, 1)),
+        lambda risk, fit: Escape(np.ones((1, 3)), True, (0, 1)),
     ),
 }
 

@@ -109,7 +109,7 @@ def resume(last: State, data: Points, p: Params) -> State:
 def begin(risk: Risk, rows: np.ndarray) -> State:
     """From one row of weights per class."""
     fit = risk.at(rows[1:] - rows[0] if risk.binary else risk.balanced(rows))
-    return State(risk, find_escape(risk), fit, fit)
+    return State(risk, find_escape(risk, fit), fit, fit)
 
 
 def risk_of(data: Points, p: Params) -> Risk:

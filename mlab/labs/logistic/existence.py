@@ -12,7 +12,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from mlab.core.frozen import Frozen
-from mlab.labs.logistic.risk import Risk
+from mlab.labs.logistic.risk import Fit, Risk
 from mlab.ml.geometry import hull
 from mlab.ml.separability import shortest_separator
 
@@ -29,8 +29,9 @@ class Escape(Frozen):
     pair: tuple[int, int]  # two classes that it parts
 
 
-def find_escape(risk: Risk) -> Escape | None:
-    if risk.l2:
+def find_escape(risk: Risk, fit: Fit) -> Escape | None:
+    """Any `fit` gives the same answer, but one near the optimum gives it sooner."""
+    if risk.l2 or _proves_overlap(risk, fit):
         return None
     x, y, classes = risk.space.features[risk.space.spanned].T, risk.y, len(risk.classes)
     if len(y) > 2 * _SAMPLE:  # an overlap among a few points settles it for all
@@ -53,6 +54,14 @@ def find_escape(risk: Risk) -> Escape | None:
         strict is not None,
         (risk.classes[first], risk.classes[second]),
     )
+
+
+def _proves_overlap(risk: Risk, fit: Fit) -> bool:
+    """g + H·step = 0 is a combination of Z's rows, positive if the step is short."""
+    curvatures = np.linalg.eigvalsh(fit.hessian)
+    flat = 0 if risk.binary else len(risk.space.features)  # as all scores move alike
+    accurate = curvatures[flat] > 1e-8 * max(curvatures[-1], 1)
+    return accurate and np.abs(fit.newton @ risk.space.features).max() < 0.4
 
 
 def _leads(x: np.ndarray, y: np.ndarray, classes: int) -> np.ndarray:
