@@ -106,9 +106,7 @@ def test_a_point_on_the_boundary_is_wrong_for_either_class():
 def test_you_can_tie_with_the_learner_but_never_win():
     run = fitted(scene="race")
     best = run.results["empirical_risk"]
-    assert (
-        run.results["your_empirical_risk"] > best + 0.1 and "more mist" in run.message
-    )
+    assert run.results["your_empirical_risk"] > best + 0.05 and "6 more" in run.message
     for first, second in np.random.default_rng(0).uniform(-1, 2, (40, 2, 2)):
         assert (
             run.set(first=first, second=second).results["your_empirical_risk"] >= best
@@ -168,7 +166,7 @@ def test_the_quadratic_loss_charges_points_on_their_own_side():
 
 
 def test_one_cloud_is_three_problems():
-    run = fitted(scene="three-problems")
+    run = fitted(scene="three-tasks")
     x, y = run.data.x, run.data.y
     assert (*run.results["w"], run.results["b"]) == pytest.approx(np.polyfit(*x.T, 1))
     assert set(run.set(target="class").finish().predict(x)) == {"A", "B"}

@@ -48,7 +48,7 @@ def test_more_points_resampling_and_then_a_click(open_window):
 
 
 def test_hiding_the_labels_clusters_the_cloud(open_window):
-    app = opened(open_window, "three-problems")
+    app = opened(open_window, "three-tasks")
     app.press(app.transport.offers.itemAt(2).widget())
     assert "found 2 clusters" in app.sentence
     assert app.controls.form.fields["k"].isVisible()

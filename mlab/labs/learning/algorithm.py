@@ -50,7 +50,8 @@ def try_more_rules(s: Search) -> Iterator[Phase]:
     rank, direction, cut = max(found, key=lambda best: best[0])
     better = rank[0] > s.rank[0]  # less empirical risk
     if rank > s.rank:  # or as little, with more room on either side
-        s.rule, s.rank = erm.split_at(s.space, s.training, direction, cut), rank
+        s.rule = erm.split_at(s.space, s.training, direction, cut)
+        s.rank = rank
     s.tried += len(directions)
     s.done = s.tried == len(s.space.normals)
     yield LastPhase("keep", found=found, better=better)

@@ -136,7 +136,7 @@ def _scoreboard(m: Supervised) -> Plot:
     top = 1.45 * heights.max() or 1.0
     layers: list[Layer] = [Bars(heights, np.array([0, 1, 0, 0, 1]), (TRAINING, UNSEEN))]
     layers += [
-        Note((x, risk), amount(m, risk), rise=9, backed=False)
+        Note((x, risk), amount(m, risk, 2), rise=9, backed=False)
         for x, risk in enumerate(risks)
         if risk is not None
     ]

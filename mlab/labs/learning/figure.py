@@ -6,6 +6,7 @@ from typing import Any, cast
 import numpy as np
 
 from mlab.core.figure import (
+    EDGE_LEVELS,
     Curves,
     Dots,
     Handle,
@@ -16,9 +17,9 @@ from mlab.core.figure import (
     Segments,
     class_colour,
 )
-from mlab.core.lab import only_points
+from mlab.core.lab import home_of_points, only_points
 from mlab.core.points import Points
-from mlab.core.view import View
+from mlab.core.view import Home, View
 from mlab.core.words import num
 from mlab.labs.learning import panes, truth
 from mlab.labs.learning.answers import Now, Supervised, followed, grid, said, yours
@@ -34,7 +35,18 @@ _MOST_MARKED = 400  # more rings or links would only make a blot
 _WHOSE = {"yours": "Your", "learner": "Learner's"}
 _FRESH = 80
 _OUTLINE_SAMPLES = 6_000
-_REGION_SAMPLES = 50_000  # the boundary is drawn over their edges
+_REGION_SAMPLES = 70_000  # the boundary is drawn over their edges
+
+
+def home(data: Points, p: Params) -> Home:
+    """The points, and any handle that has been placed."""
+    usual, task = home_of_points(data, p), task_of(p, data)
+    rule = [p.first, p.second] * (task != "clustering")
+    probe = [p.probe] * (task != "regression")  # there it rides on the rule
+    placed = np.reshape([place for place in rule + probe if place], (-1, 2))
+    return (
+        replace(usual, points=np.vstack([usual.points, placed])) if len(data) else usual
+    )
 
 
 def waiting(data: Points, p: Params) -> Picture:
@@ -50,16 +62,22 @@ def picture(m: Now, view: View) -> Picture:
     s, data, p = now.state, m.data, m.params
     rule, probe = followed(now).rule, place_of("probe", data, p)
     if s.training.classes:
-        layers = [_regions(now, rule, view), *_remembered(now, rule), *_mistakes(now)]
+        ground = [_regions(now, rule, view)]
+        marks = [*_remembered(now, rule), *_mistakes(now)]
     else:
         probe[1] = said(s, probe[: data.inputs, None], rule)[0]
-        layers = _residuals(now)
-    layers += [
+        ground, marks = [], _residuals(now)
+    name = "Learner, off its table" if isinstance(s.rule, Memory) else "Learner"
+    marks += [
         *_tried(now, view),
         *_fresh(now),
-        *_outline(now, s.rule, view, **LEARNERS, label="Learner"),
+        *_outline(now, s.rule, view, **LEARNERS, label=name),
         *_outline(now, now.once(yours).rule, view, **YOURS, label="Your rule"),
-        *_points(now),
+    ]
+    points, would_bury = _points(now), len(data) > _MOST_MARKED
+    layers = [
+        *ground,
+        *(points + marks if would_bury else marks + points),
         Handle(probe, "probe", "probe"),
         *(
             Handle(place_of(name, data, p), name, text, YOURS["colour"])
@@ -84,11 +102,16 @@ def _dots(
     return Dots(places, np.zeros(len(places), int), colour=grey, **style)
 
 
+def _unseen(m: Supervised) -> dict[str, Any]:
+    """Fainter than training points, and smaller unless crowding has shrunk those."""
+    return {"opacity": 0.5, "size": 0.7 if len(m.data) <= _MOST_MARKED else None}
+
+
 def _points(m: Supervised) -> list[Layer]:
     held = m.state.held_out
     if not held.any():
         return [_dots(m, m.data, slice(None))]
-    test = _dots(m, m.data, held, opacity=0.55, size=0.7, label="Small: test")
+    test = _dots(m, m.data, held, **_unseen(m), label="Faint: test")
     return [test, _dots(m, m.data, ~held)]
 
 
@@ -98,7 +121,8 @@ def _regions(m: Supervised, rule: Rule, view: View) -> Layer:
         guess = np.full((tiny.height, tiny.width), rule.answers[-1].argmax())
         return Regions.of(guess, tiny)
     coarse = view.at_most(_REGION_SAMPLES)
-    return Regions.of(said(m.state, grid(coarse, m.data.inputs), rule), coarse)
+    classes = said(m.state, grid(coarse, m.data.inputs), rule)
+    return Regions(classes.astype(np.uint8) * np.uint8(EDGE_LEVELS), coarse)  # no rim
 
 
 def _remembered(m: Supervised, rule: Rule) -> list[Layer]:
@@ -146,7 +170,7 @@ def _fresh(m: Supervised) -> list[Layer]:
     if not (m.params.fresh and source):
         return []
     points, rows = truth.population(source), slice(_FRESH)
-    dots = _dots(m, points, rows, opacity=0.55, size=0.7, label="Small: fresh")
+    dots = _dots(m, points, rows, **_unseen(m), label="Faint: fresh")
     if not c.zero_one:
         return [dots]
     wrong = losses(followed(m).rule, truth.world(source, c)[1].part(rows), True) > 0

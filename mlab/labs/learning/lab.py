@@ -28,5 +28,6 @@ LAB = Lab(
     picture=figure.picture,
     waiting=figure.waiting,
     details=details.details,
+    home=figure.home,
     code=(algorithm.try_more_rules, erm.learn, rules.risk, truth.draw, clusters.step),
 )

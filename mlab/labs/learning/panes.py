@@ -110,6 +110,13 @@ def growth(m: Supervised) -> Plot:
         if s.done:
             layers.append(Rings(np.array([[here, now]]), 8, colour=colour, fill=1))
     ticks = {1.0: "10", 2.0: "100", 3.0: "1k", 4.0: "10k"}
+    percents = (
+        {i / 10: f"{10 * i}%" for i in range(11) if i / 10 <= top}
+        if c.zero_one
+        else None
+    )
     xlim = min(sizes[0], here), max(sizes[-1], here)
     subtitle = "on fresh data; dots: the canvas"
-    return Plot("Risk by n", subtitle, tuple(layers), xlim, (0, top or 1), ticks)
+    return Plot(
+        "Risk by n", subtitle, tuple(layers), xlim, (0, top or 1), ticks, percents
+    )

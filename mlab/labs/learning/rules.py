@@ -97,7 +97,8 @@ class Space(Frozen):
         """How far along each direction, in cuts: the box reaches from 0 to cuts + 1."""
         total = (self.choices.cuts + 1) / 2
         for j, normal in enumerate(self.normals[directions].T):
-            total = total + np.multiply.outer(normal, phi[j] - self.centre[j])
+            if normal.any():  # a threshold reads only one feature
+                total += np.multiply.outer(normal, phi[j] - self.centre[j])
         return np.asarray(total)
 
 

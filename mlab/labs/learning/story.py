@@ -26,8 +26,8 @@ def feature_names(m: Supervised) -> tuple[str, ...]:
     return _FEATURES[c.features]
 
 
-def amount(m: Supervised, risk: float) -> str:
-    return percent(risk) if m.state.space.choices.zero_one else num(risk)
+def amount(m: Supervised, risk: float, digits: int = 3) -> str:
+    return percent(risk) if m.state.space.choices.zero_one else num(risk, digits)
 
 
 def readout(m: Supervised) -> tuple[tuple[str, str], ...]:
@@ -123,5 +123,5 @@ def _race(m: Supervised) -> str:
         return "You have matched it, and no rule in the class can beat it."
     if m.state.space.choices.zero_one:
         more = round(behind * len(m.state.training))
-        return f"Yours makes {count(more, 'more mistake')}."
-    return f"Yours is {num(behind)} behind."
+        return f"You make {count(more, 'more training mistake')}."
+    return f"Yours has {num(m.once(yours).training)} in training."
