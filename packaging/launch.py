@@ -94,7 +94,8 @@ def main(arguments: list[str]) -> int:
         provide_qt_libraries()
     install("[dev]" if task in ("test", "lint") else "")
     if task == "test":
-        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        options = arguments[1:] or ["--numprocesses=auto", "--maxprocesses=4"]
+        return subprocess.call([PYTHON, "-m", "pytest", *options], cwd=ROOT)
     if task == "lint":
         linters = ("ruff check", "ruff format --check", "mypy", "lint-imports")
         commands = [

@@ -4,6 +4,8 @@ import pytest
 from hypothesis import settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if "PYTEST_XDIST_WORKER" in os.environ:  # each process has one core
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile(
     "mlab", derandomize=True, deadline=None, max_examples=40, database=None
 )

@@ -36,6 +36,12 @@ def _framing(problem: Problem) -> tuple[object, ...]:
     return source, data.inputs, *chosen
 
 
+def scales(params: Any, data: Points) -> bool:
+    """Whether the lab has a Standardise switch for this data."""
+    spec = specs(params.__class__).get("standardize")
+    return spec is not None and spec.when(params, data)
+
+
 def afresh(params: Any, standardize: bool) -> Set:
     """For new data, which the places and classes chosen on the old do not fit."""
     known = specs(params.__class__)
@@ -146,7 +152,7 @@ class Player:
         edits = (
             Load(data),
             Set(usual),
-            afresh(problem.params, standardize and not data.regression),
+            afresh(problem.params, standardize and scales(info.params(), data)),
         )
         self.edit(edits, None, restart=True, by_hand=False)
 

@@ -17,7 +17,7 @@ def test_a_race_against_torch_optim(count):
     found = {}
 
     def ours(i):
-        run = mlab.Run("sgd", (X, y), batch_size=20, rescale=False, **options)
+        run = mlab.Run("sgd", (X, y), batch_size=20, standardize=False, **options)
         found["ours"] = [path[-1] for path in run.finish().results["paths"].values()]
 
     def theirs(i):

@@ -16,7 +16,7 @@ from tests.support import assert_sound, look, states, violated
 
 VARIANTS = [
     {"loss": "absolute", "race": "search", "batch_size": 5, "show": "slice"},
-    {"rescale": False, "race": "search", "batch_size": 99, "show": "map"},
+    {"standardize": False, "race": "search", "batch_size": 99, "show": "map"},
     {"model": "centre", "race": "schedule", "batch_size": 1, "step_size": 1},
     {"model": "centre", "loss": "absolute", "sampling": "replace", "averaging": "half"},
 ]
@@ -40,7 +40,7 @@ def bowl(data=([[0]], [0]), **params):
 
 
 def line(data=None, **params):
-    return mlab.Run("sgd", data or cloud(), rescale=False, **ALONE | params)
+    return mlab.Run("sgd", data or cloud(), standardize=False, **ALONE | params)
 
 
 def path(run):
@@ -353,7 +353,7 @@ def test_no_check_is_violated(seed):
         "model": ["line", "centre"],
         "batch_size": [1, 4, 99],
         "momentum": [0.0, 0.0, 0.9],
-        "rescale": [True, False],
+        "standardize": [True, False],
         "show": ["points", "map", "error", "gradients", "slice"],
     }
     params = {name: rng.choice(list(values)).item() for name, values in choices.items()}

@@ -29,7 +29,7 @@ def colours(m: Now) -> dict[str, str]:
 
 
 def axis_names(p: Params) -> tuple[str, str]:
-    which = " (standardised)" * p.rescale
+    which = " (standardised)" * p.standardize
     return f"slope{which}", f"intercept{which}"
 
 
@@ -127,7 +127,7 @@ def plot(m: Now) -> Plot:
     return Plot(
         "Loss",
         "by standardised slope and intercept"
-        if m.params.rescale
+        if m.params.standardize
         else "by slope and intercept",
         tuple(layers(m, View((x0, x1), (y0, y1), 72, 72), named=False)),
         view.xlim,

@@ -98,7 +98,7 @@ class Objective(Frozen):
 def objective_of(data: Points, p: Params) -> Objective:
     loss = ABSOLUTE if p.loss == "absolute" else QUADRATIC
     if p.model == "line":
-        return _line(data, loss, p.rescale)
+        return _line(data, loss, p.standardize)
     return _centre(data, loss, p.m, p.L)
 
 
@@ -107,7 +107,7 @@ def origin(f: Objective, p: Params) -> Pair:
 
 
 @lru_cache(2)
-def _line(data: Points, loss: Loss, rescale: bool) -> Objective:
+def _line(data: Points, loss: Loss, standardize: bool) -> Objective:
     u, v = data.x[:, 0], data.y.astype(float)
     shift = float(u.mean()), float(v.mean())
     scale = float(u.std()) or 1.0, float(np.ptp(v) and v.std()) or 1.0
@@ -118,7 +118,7 @@ def _line(data: Points, loss: Loss, rescale: bool) -> Objective:
     else:
         best = tuple(np.linalg.lstsq(rows[:, :2], up, rcond=None)[0].tolist())
     standard = Objective(rows[:, None], loss, best, (-1.0, 1.5), shift, scale)
-    if rescale:
+    if standardize:
         return standard
     slope, intercept = standard.in_own_units(np.array(best)).tolist()
     rows[:, 0], rows[:, 2] = u, -v

@@ -58,8 +58,8 @@ def _remedy(s: State, p: Params) -> tuple[str, Offer]:
     if not s.f.kinked:
         limit = float(np.linalg.norm(s.f.root, 2)) ** -2
         advice = f"Plain GD needs a step below 2/L = {num(limit)} here."
-    if p.model == "line" and not p.rescale:
-        return advice, Offer("Standardise", Set({"rescale": True, "start": None}))
+    if p.model == "line" and not p.standardize:
+        return advice, Offer("Standardise", Set({"standardize": True, "start": None}))
     return advice, Offer("Step ÷ 10", Set({"step_size": p.step_size / 10}))
 
 

@@ -59,7 +59,7 @@ def _several(p: "Params", data: Points) -> bool:
 
 
 def _step_limit(p: "Params", data: Points) -> str:
-    if p.loss != "quadratic" or (p.model == "line" and not p.rescale):
+    if p.loss != "quadratic" or (p.model == "line" and not p.standardize):
         return ""
     return f"2/L = {num(1 if p.model == 'line' else 2 / max(p.m, p.L))}"
 
@@ -193,13 +193,12 @@ class Params:
             suits=lambda value, data: {"start": None},
         ),
     )
-    rescale: bool = param(
-        True,
+    standardize: bool = param(
+        False,
         Switch(
             "Standardise both columns",
             "Descend on columns of mean 0 and spread 1, where one step size suits any "
             "table. Results keep the data's own units.",
-            advanced=True,
             reframes=True,
             when=lambda p, data: p.model == "line",
             suits=lambda value, data: {"start": None},

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 from mlab.core.errors import InputError
 from mlab.core.files import Progress
 from mlab.core.info import LabInfo
-from mlab.core.params import SEED, specs
+from mlab.core.params import SEED
 from mlab.core.points import Points, Source
 from mlab.core.words import count
 from mlab.data.tables import choice as choosing
@@ -20,6 +20,7 @@ from mlab.data.tables.table import Table
 from mlab.labs import catalogue
 from mlab.ui.files.glimpse import Grid, Scatter
 from mlab.ui.jobs import Job, Jobs
+from mlab.ui.player import scales
 from mlab.ui.theme import theme_of
 from mlab.ui.widgets import (
     Picker,
@@ -275,9 +276,7 @@ class Preview(QDialog):
         for role, picker in self.columns.items():
             picker.offer(offers[role], getattr(choice, role))
         self._form.setRowVisible(self.columns["label"], "classes" in info.takes)
-        scalable = "standardize" in specs(info.params) and not (
-            data and data.regression
-        )
+        scalable = data is not None and scales(info.params(), data)
         self.standardize.setVisible(scalable or choice.x in COMPONENTS)
         self.standardize.setChecked(choice.standardize)
         self.sample.setVisible(len(table) > min(_USUAL_SAMPLE, info.max_points))

@@ -81,7 +81,9 @@ class Code(QWidget):
     def show_frame(self, frame: Frame) -> None:
         if (frame.lab, frame.line) == (self._lab, self._running):
             return
-        code = [unwrap(function).__code__ for function in load_lab(lab_info(frame.lab)).code]
+        code = [
+            unwrap(function).__code__ for function in load_lab(lab_info(frame.lab)).code
+        ]
         self._starts = {c.co_filename: c.co_firstlineno for c in code}
         self._lab, self._running = frame.lab, frame.line
         root = Path(mlab.__file__).parents[1]

@@ -17,7 +17,7 @@ from mlab.data.generators import GENERATORS, OPTIONS
 from mlab.data.tables.choice import spreads_differ
 from mlab.labs import lab_info
 from mlab.ui.panel.entries import NumberField
-from mlab.ui.player import afresh
+from mlab.ui.player import afresh, scales
 from mlab.ui.session import Session
 from mlab.ui.widgets import Picker, button, column, holder, label, row
 from mlab.ui.worker import Trouble
@@ -134,7 +134,7 @@ class DataForm(QWidget):
         if fresh:  # what was chosen for the old data no longer fits
             uneven = (
                 name in TABLES
-                and not data.regression
+                and scales(self._problem.params, data)
                 and spreads_differ(data.scaling(True).scale)
             )
             changes.append(afresh(self._problem.params, bool(uneven)))
