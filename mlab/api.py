@@ -52,6 +52,7 @@ def _scene_problem(info: LabInfo, scene: Scene, seed: int) -> Problem:
 def _resolved(
     data: Any, info: LabInfo, picks: Picks, problem: Problem, like: Points | None
 ) -> Points:
+    data = data.handover if isinstance(data, Engine) else data
     standardize = getattr(problem.params, "standardize", False)
     return resolve(data, info, picks, problem.seed, standardize, like)
 

@@ -184,12 +184,13 @@ class Ink(PointEdit):
     def changes(self, data: Points) -> dict[str, Any]:
         if not isinstance(data, Images) or data.drawing is None:
             return {}
-        centres = np.indices(data.drawing.shape)[::-1].transpose(1, 2, 0) + 0.5
-        radius = 2.6 if self.erase else 1.7
-        ink = (radius - distance_to_segment(centres, *self.ends)).clip(0, 1)
-        if self.erase:
-            return {"drawing": np.minimum(data.drawing, 1 - ink)}
-        return {"drawing": np.maximum(data.drawing, ink)}
+        return {"drawing": inked(data.drawing, self.ends, self.erase)}
+
+
+def inked(drawing: np.ndarray, ends: np.ndarray, erase: bool = False) -> np.ndarray:
+    centres = np.indices(drawing.shape)[::-1].transpose(1, 2, 0) + 0.5
+    ink = ((2.6 if erase else 1.7) - distance_to_segment(centres, *ends)).clip(0, 1)
+    return np.minimum(drawing, 1 - ink) if erase else np.maximum(drawing, ink)
 
 
 def distance_to_segment(places: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -297,6 +297,12 @@ class Engine:
         """One row of the exported history."""
         return {} if self.status in _NO_MODEL else self._look(self.contract.numbers)
 
+    @property
+    def handover(self) -> Points:
+        """What another lab gets from this run: its data, and perhaps its model."""
+        give = self.contract.handover
+        return self.data if give is None else self._ask_model(give)
+
     def record(self) -> Record:
         return self._timeline.record()
 

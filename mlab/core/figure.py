@@ -222,6 +222,29 @@ class Handle(Layer):
 
 
 @dataclass(frozen=True, eq=False)
+class Zone(Layer):
+    """An unseen box in which a click or a drag sets parameters."""
+
+    corners: np.ndarray  # (2, 2): two opposite ones
+    # From the (m, 2) places of the stroke so far, the last being the pointer's.
+    pick: Callable[[np.ndarray], Mapping[str, Any]]
+    tip: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Knobs(Layer):
+    """Numbers that the user changes: a click types one in, and a drag slides it."""
+
+    places: np.ndarray  # (n, 2), each shown in a box; or (n, 2, 2), unseen along lines
+    values: np.ndarray
+    names: Sequence[str]
+    sets: Callable[[int, float], Mapping[str, Any]]  # the parameters for a new value
+    step: float = 0.01  # for each pixel of a drag
+    colour: str = "accent"
+    boxed: bool = True  # without boxes, the lab writes the numbers itself
+
+
+@dataclass(frozen=True, eq=False)
 class Plot(Frozen):
     """A side plot."""
 
@@ -235,7 +258,7 @@ class Plot(Frozen):
     yticks: Mapping[float, str] | None = None
     equal_scales: bool = False
     whole_x: bool = False  # x counts something, so its ticks are whole numbers
-    share: float = 0.0  # of the row's width, if not the usual
+    share: float = 0.0  # of the row's width, if not the usual; beside the canvas too
     # The parameters that a click at (x, y) sets.
     pick: Callable[[float, float], Mapping[str, Any]] | None = None
 
@@ -291,6 +314,11 @@ class Picture(Frozen):
     axes: bool = True
     click: str = ""  # the Position parameter that a click sets, if it adds no point
     beside: Plot | Solid | None = None
+
+    @property
+    def share(self) -> float:
+        """Of the width, that which is beside the canvas."""
+        return 0 if self.beside is None else getattr(self.beside, "share", 0) or 7 / 16
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ _KINDS = {
     "targets": "points with numeric targets",
     "places": "points",
     "images": "images",
+    "photos": "photos",
 }
 
 
@@ -41,11 +42,13 @@ class LabInfo:
     takes: Sequence[Kind] = ("classes",)
     max_points: int = 0
     speed: str = "3"  # at which Play starts out
+    # Another lab's id, and the words on the button that gives it `Lab.handover`.
+    hands_to: Sequence[str] = ()
     how_to: str = "Click to add a point, drag to move it, right-click to remove it."
 
     def accepts(self, data: Points) -> bool:
         kind = kind_of(data)
-        if kind == "images":
+        if kind in ("images", "photos"):
             return kind in self.takes
         return kind in self.takes or "places" in self.takes or not (self.takes or data)
 
@@ -65,7 +68,7 @@ class LabInfo:
 
     @property
     def takes_points(self) -> bool:
-        return bool(set(self.takes) - {"images"})
+        return bool(set(self.takes) - {"images", "photos"})
 
     def ignores_classes(self, data: Points) -> bool:
         return data.regression or "places" in self.takes

@@ -129,4 +129,5 @@ class Lab(Generic[S, P]):
     home: Callable[[Points, P], Home] = home_of_points
     table: Callable[[Moment[S, P]], Columns] = with_predictions
     numbers: Callable[[Moment[S, P]], dict[str, Any]] = numbers_of_results
+    handover: Callable[[Moment[S, P]], Points] | None = None  # data for another lab
     code: tuple[Callable[..., Any], ...]  # the Code tab shows their files

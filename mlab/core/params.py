@@ -213,6 +213,26 @@ class ClassPair(Spec):
         return tuple(labels)
 
 
+@dataclass(frozen=True)
+class Overrides(Spec):
+    """Numbers set by hand, as (name, value) pairs. Its controls are Knobs."""
+
+    most: int = 1_000
+    wanted = 'names with numbers within ±10⁶, such as {"b": 0.5}'
+
+    def parse(self, name: str, value: Any) -> tuple[tuple[str, float], ...]:
+        try:
+            pairs = dict(value)
+        except (TypeError, ValueError):
+            raise self._refuse(name, value) from None
+        if len(pairs) > self.most or not all(
+            isinstance(key, str) and _is_number(v) and abs(v) <= 1e6
+            for key, v in pairs.items()
+        ):
+            raise self._refuse(name, value)
+        return tuple((key, float(v)) for key, v in pairs.items())
+
+
 def param(default: Any, spec: Spec) -> Any:
     """Declare a field of a lab's frozen `Params` dataclass."""
     return field(default=default, metadata={"spec": spec})

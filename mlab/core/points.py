@@ -11,7 +11,7 @@ from mlab.core.words import count
 
 Label = str | int | float | bool
 # What a lab can learn from. "places" are points whose labels it ignores.
-Kind = Literal["classes", "targets", "places", "images"]
+Kind = Literal["classes", "targets", "places", "images", "photos"]
 
 MAX_CLASSES = 10  # as many as stay distinct in both colour and shape
 MAX_COORDINATE = 1e50  # products of several must stay finite
@@ -137,9 +137,11 @@ class Images(Points):
     """A bundled set of images, named by `source`. It puts no points on the canvas."""
 
     drawing: np.ndarray | None = None  # (28, 28): the user's own, in [0, 1]
+    photo: np.ndarray | None = None  # (height, width, 3) bytes, instead of any set
+    network: tuple[np.ndarray, ...] = ()  # weights that the user has trained on the set
 
 
 def kind_of(data: Points) -> Kind:
     if isinstance(data, Images):
-        return "images"
+        return "images" if data.photo is None else "photos"
     return "targets" if data.regression else "classes"

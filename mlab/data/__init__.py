@@ -9,13 +9,16 @@ from mlab.data.arrays import points
 from mlab.data.bundled import TABLES, load_table
 from mlab.data.generators import GENERATORS, generate
 from mlab.data.images import DRAWING, IMAGE_TITLES, images
+from mlab.data.photos import PHOTOS, bundled_photo
 from mlab.data.tables.choice import NONE, Choice
 
 __all__ = ["TITLES", "dataset", "names_for", "points"]
 
-TITLES = {
-    name: source.title for name, source in (GENERATORS | TABLES).items()
-} | IMAGE_TITLES
+TITLES = (
+    {name: source.title for name, source in (GENERATORS | TABLES).items()}
+    | IMAGE_TITLES
+    | PHOTOS
+)
 
 
 def names_for(kinds: Sequence[Kind]) -> list[str]:
@@ -24,10 +27,13 @@ def names_for(kinds: Sequence[Kind]) -> list[str]:
         {name: generator.kind for name, generator in GENERATORS.items()}
         | {n: "targets" if t.label == NONE else "classes" for n, t in TABLES.items()}
         | dict.fromkeys(IMAGE_TITLES, "images")
+        | dict.fromkeys(PHOTOS, "photos")
     )
     if "places" in kinds:  # there is no model to read a drawing, and any points will do
         return [
-            n for n, kind in kind_by_name.items() if kind != "targets" and n != DRAWING
+            n
+            for n, kind in kind_by_name.items()
+            if kind in (*kinds, "classes") and n != DRAWING
         ]
     return [name for name, kind in kind_by_name.items() if kind in kinds]
 
@@ -41,12 +47,12 @@ def dataset(name: str, *, seed: int = 0, **options: Any) -> Points:
     if not isinstance(name, str) or name not in TITLES:
         raise unknown("built-in data", name, TITLES)
     given = {key: value for key, value in options.items() if value is not None}
-    if name in IMAGE_TITLES:
+    if name in IMAGE_TITLES | PHOTOS:
         if given:
             raise InputError(
                 f"{name} is a set of images, and takes no {', '.join(given)}."
             )
-        return images(name)
+        return bundled_photo(name) if name in PHOTOS else images(name)
     taken = (
         ("x", "y", "label", "sample") if name in TABLES else GENERATORS[name].options
     )

@@ -12,6 +12,7 @@ from mlab.core.frozen import read_only
 from mlab.core.points import Images, Points, Source
 
 SIDE = 28
+PHOTO_SIDE = 320  # a photo is reduced to fit this square
 DRAWING = "drawing"
 IMAGE_TITLES = {
     "mnist": "MNIST digits",
@@ -50,6 +51,13 @@ def images(name: str) -> Points:
     for stroke in pairwise(_A_THREE):  # something to attack before the first stroke
         problem = Ink(np.array(stroke, float)).apply(problem)
     return problem.data
+
+
+def photo(colours: np.ndarray, source: Source) -> Points:
+    none = np.empty(0, int)
+    return Images(
+        np.empty((0, 2)), none, ("photo",), none, source=source, photo=colours
+    )
 
 
 def set_of(data: Points) -> str:

@@ -1,17 +1,23 @@
-"""PNG and JPEG files, as an image to classify or as a distribution of points."""
+"""PNG and JPEG files, as a photo, an image to classify or a distribution of points."""
 
 import io
 import zlib
 from dataclasses import replace
+from importlib.resources import files
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mlab.core.errors import InputError
 from mlab.core.files import read_bytes
 from mlab.core.points import PICTURE, Images, Points, Source
-from mlab.data.images import DRAWING, SIDE, images
+from mlab.data.images import DRAWING, PHOTO_SIDE, SIDE, images, photo
 
+if TYPE_CHECKING:
+    from PIL.Image import Image as Picture
+
+PHOTOS = {name: f"Photo: {name}" for name in ("cat", "coffee", "rocket")}
 SUFFIXES = (".png", ".jpg", ".jpeg")
 MAX_BYTES = 100_000_000
 MAX_PIXELS = 80_000_000
@@ -20,12 +26,12 @@ _DIGIT_SIDE = 20  # MNIST fits each digit into this square, and centres its mass
 _DOTS = 3_000
 
 
-def read_ink(path: Path) -> np.ndarray:
-    return ink_of(read_bytes(path, MAX_BYTES), path.name)
+def read_picture(path: Path) -> "Picture":
+    return decoded(read_bytes(path, MAX_BYTES), path.name)
 
 
-def ink_of(raw: bytes, name: str) -> np.ndarray:
-    """In [0, 1]: how far each pixel is from the background, be that light or dark."""
+def decoded(raw: bytes, name: str) -> "Picture":
+    """Upright, in RGBA, and no larger than is needed."""
     from PIL import Image, ImageOps, JpegImagePlugin, PngImagePlugin
 
     kind = (
@@ -44,7 +50,7 @@ def ink_of(raw: bytes, name: str) -> np.ndarray:
         image = ImageOps.exif_transpose(image)
         if image.mode.startswith("I"):  # 16 bits, which convert() would clip
             image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-        image = image.convert("RGBA").convert("LA")
+        image = image.convert("RGBA")
         image.thumbnail((_WORKING_SIDE, _WORKING_SIDE))
     except InputError:
         raise
@@ -52,7 +58,25 @@ def ink_of(raw: bytes, name: str) -> np.ndarray:
         raise InputError(
             f"{name} is not a whole PNG or JPEG image: {error}."
         ) from error
-    grey, opacity = np.asarray(image).transpose(2, 0, 1) / 255
+    return image
+
+
+def as_photo(image: "Picture", source: Source) -> Points:
+    from PIL import Image
+
+    flat = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
+    flat.thumbnail((PHOTO_SIDE, PHOTO_SIDE))
+    return photo(np.asarray(flat.convert("RGB")), source)
+
+
+def bundled_photo(name: str) -> Points:
+    raw = (files("mlab.resources") / "data" / f"photo_{name}.png").read_bytes()
+    return as_photo(decoded(raw, name), Source(name))
+
+
+def ink_of(image: "Picture", name: str) -> np.ndarray:
+    """In [0, 1]: how far each pixel is from the background, be that light or dark."""
+    grey, opacity = np.asarray(image.convert("LA")).transpose(2, 0, 1) / 255
 
     def rim(values: np.ndarray) -> float:
         return float(np.median([*values[[0, -1]].flat, *values[:, [0, -1]].flat]))

@@ -8,7 +8,7 @@ from typing import Any
 from mlab.core.errors import InputError, unknown
 from mlab.core.files import Progress, as_path, unwatched
 from mlab.core.info import LabInfo
-from mlab.core.points import Kind, Points
+from mlab.core.points import PICTURE, Kind, Points, Source
 from mlab.data import TITLES, dataset, photos, points
 from mlab.data.bundled import TABLES, load_table
 from mlab.data.tables.choice import Choice, Name, to_points
@@ -74,12 +74,15 @@ def is_table(data: Any) -> bool:
 
 
 def from_picture(
-    ink: Any, name: str, info: LabInfo, seed: int, like: Points | None
+    image: Any, name: str, info: LabInfo, seed: int, like: Points | None
 ) -> Points:
+    if "photos" in info.takes:
+        return photos.as_photo(image, Source(PICTURE, title=name))
+    if "images" not in info.takes and "places" not in info.takes:
+        raise InputError(f"{name} is a picture, and the {info.id} lab takes none.")
+    ink = photos.ink_of(image, name)
     if "places" in info.takes:
         return photos.as_places(ink, name, seed)
-    if "images" not in info.takes:
-        raise InputError(f"{name} is a picture, and the {info.id} lab takes none.")
     return photos.as_image(ink, name, like)
 
 
@@ -117,7 +120,7 @@ def resolve(
         if data in TITLES:
             return dataset(str(data), seed=seed)
         path = as_path(data)
-        return from_picture(photos.read_ink(path), path.name, info, seed, like)
+        return from_picture(photos.read_picture(path), path.name, info, seed, like)
     if isinstance(data, Points):
         return data
     arrays = data if isinstance(data, tuple) and len(data) == 2 else (data,)

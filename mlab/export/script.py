@@ -17,7 +17,7 @@ from mlab.core.engine import Engine
 from mlab.core.errors import InputError
 from mlab.core.files import replacing
 from mlab.core.history import Record
-from mlab.core.points import Images
+from mlab.core.points import kind_of
 from mlab.core.timeline import applied
 from mlab.data.images import bundled_arrays, files_for
 from mlab.export import vacant_files
@@ -65,7 +65,7 @@ class _Literals:
                 for f in fields(value)
                 if f.default is MISSING
                 or kind.__name__ == "Params"
-                or not np.array_equal(getattr(value, f.name), f.default)
+                or repr(getattr(value, f.name)) != repr(f.default)
             ]
             return _wrapped(
                 f"{self.name(kind.__module__, kind.__name__)}(", parts, ")", indent
@@ -96,7 +96,8 @@ class _Literals:
         rows = [repr(row) for row in array.tolist()]
         step = 1 if array.ndim > 1 else max(1, 70 // (2 + max(map(len, rows))))
         lines = [", ".join(rows[i : i + step]) for i in range(0, len(rows), step)]
-        return _wrapped("np.array([", lines, "])", indent)
+        kind = "" if array.dtype in (float, int) else f', "{array.dtype}"'
+        return _wrapped("np.array([", lines, f"]{kind})", indent)
 
 
 def _wrapped(opening: str, parts: list[str], closing: str, indent: str) -> str:
@@ -194,7 +195,7 @@ if __name__ == "__main__":
         f"{head}\n{bundle.source(flat)}\n\n\n{rule}\n\n\nclass LAB:\n{members}\n{tail}"
     )
     arrays = literal.arrays
-    if isinstance(run.data, Images):
+    if kind_of(run.data) == "images":
         for file in files_for(run.data, models="trained" in flat.values()):
             arrays |= {f"{file}/{n}": a for n, a in bundled_arrays(file).items()}
     return text, arrays

@@ -1,9 +1,9 @@
-"""A dense network with leaky ReLUs, and its backward pass written out."""
+"""A dense network and its backward pass written out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -15,13 +15,41 @@ from mlab.ml.optimizers import RULES, Memory
 LEAK = 0.2
 _HUGE = 1e4  # a norm of the weights past which float32 outputs may overflow
 
-_through_leaky_relu = torch.ops.aten.leaky_relu_backward.default
+_aten = torch.ops.aten
+
+
+class Activation(NamedTuple):
+    apply: Callable[[Tensor], Tensor]  # in place
+    back: Callable[[Tensor, Tensor], Tensor]  # a slope, and the output that it is at
+    module: Callable[[], nn.Module]
+
+
+ACTIVATIONS = {
+    "leaky": Activation(
+        lambda z: leaky_relu_(z, LEAK),
+        lambda d, h: _aten.leaky_relu_backward.default(d, h, LEAK, True),
+        lambda: nn.LeakyReLU(LEAK),
+    ),
+    "relu": Activation(
+        torch.relu_, lambda d, h: _aten.threshold_backward.default(d, h, 0), nn.ReLU
+    ),
+    "tanh": Activation(torch.tanh_, _aten.tanh_backward.default, nn.Tanh),
+    "sigmoid": Activation(torch.sigmoid_, _aten.sigmoid_backward.default, nn.Sigmoid),
+    "linear": Activation(lambda z: z, lambda d, h: d, nn.Identity),
+}
 
 
 class Dense:
     """All weights live in one vector, so an optimiser's step is a few operations."""
 
-    def __init__(self, sizes: Sequence[int], flat: Tensor, memory: Memory) -> None:
+    def __init__(
+        self,
+        sizes: Sequence[int],
+        flat: Tensor,
+        memory: Memory,
+        activation: str = "leaky",
+    ) -> None:
+        self.activation = activation
         self.sizes, self.flat, self.memory = tuple(sizes), flat, memory
         self.gradient = torch.zeros_like(flat)
         self.layers = self._views(flat)  # (W, b), with W of shape (in, out)
@@ -29,7 +57,11 @@ class Dense:
 
     @classmethod
     def random(
-        cls, sizes: Sequence[int], rng: np.random.Generator, device: torch.device
+        cls,
+        sizes: Sequence[int],
+        rng: np.random.Generator,
+        device: torch.device,
+        activation: str = "leaky",
     ) -> "Dense":
         parts = [
             rng.uniform(-1, 1, size) * (gain / inputs) ** 0.5
@@ -37,13 +69,13 @@ class Dense:
             for size, gain in ((inputs * outputs, 3), (outputs, 1))
         ]
         flat = torch.tensor(np.concatenate(parts), dtype=torch.float32)
-        return cls(sizes, flat.to(device), Memory())
+        return cls(sizes, flat.to(device), Memory(), activation)
 
     def forward(self, x: Tensor) -> list[Tensor]:
         """The input to each layer, and last the output."""
-        values = [x]
+        values, activate = [x], ACTIVATIONS[self.activation].apply
         for W, b in self.layers[:-1]:
-            values.append(leaky_relu_(torch.addmm(b, values[-1], W), LEAK))
+            values.append(activate(torch.addmm(b, values[-1], W)))
         W, b = self.layers[-1]
         return [*values, torch.addmm(b, values[-1], W)]
 
@@ -52,9 +84,9 @@ class Dense:
 
     def deltas(self, values: list[Tensor], delta: Tensor) -> list[Tensor]:
         """From the loss's slope at the output, its slope at each layer's sums."""
-        found = [delta]
+        found, back = [delta], ACTIVATIONS[self.activation].back
         for (W, _), h in zip(self.layers[:0:-1], values[-2:0:-1], strict=True):
-            found.append(_through_leaky_relu(found[-1] @ W.T, h, LEAK, True))
+            found.append(back(found[-1] @ W.T, h))
         return found[::-1]
 
     def backward(self, values: list[Tensor], delta: Tensor) -> None:
@@ -68,7 +100,7 @@ class Dense:
         return self.deltas(values, delta)[0] @ self.layers[0][0].T
 
     def penalise_slope(self, x: Tensor, weight: float) -> None:
-        """Add the gradient of weight · mean (‖∇f(x)‖ − 1)², for a scalar f.
+        """Add the gradient of weight · mean (‖∇f(x)‖ − 1)², for a scalar f of ReLUs.
 
         Between its kinks ∇f is a product of the W, so this is
         one more pass through the same gates, the other way.
@@ -82,7 +114,7 @@ class Dense:
             self.layers, self._slopes, deltas, values[1:], strict=True
         ):
             dW.addmm_(v.T, d)
-            v = _through_leaky_relu(v @ W, h, LEAK, True)
+            v = ACTIVATIONS[self.activation].back(v @ W, h)
 
     def descend(self, rule: str, rate: float, beta: float) -> bool:
         """One step down `gradient`. Refuses one that would blow the weights up."""
@@ -101,7 +133,9 @@ class Dense:
             if isinstance(v, Tensor)
         }
         memory = replace(self.memory, **tensors)  # type: ignore[arg-type]
-        return Dense(self.sizes, self.flat.to(device, copy=True), memory)
+        return Dense(
+            self.sizes, self.flat.to(device, copy=True), memory, self.activation
+        )
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Dense":
         return self.to(self.flat.device)
@@ -127,7 +161,7 @@ class Dense:
             )  # which draws no random numbers
             linear.weight = nn.Parameter(W.T.to("cpu", copy=True).contiguous())
             linear.bias = nn.Parameter(b.to("cpu", copy=True))
-            parts += [linear, nn.LeakyReLU(LEAK)]
+            parts += [linear, ACTIVATIONS[self.activation].module()]
         return nn.Sequential(*parts[:-1])
 
     def _views(self, flat: Tensor) -> list[tuple[Tensor, Tensor]]:

@@ -16,7 +16,7 @@ from mlab.core.info import LabInfo
 from mlab.core.params import SEED, specs, updated
 from mlab.core.points import MAX_CLASSES, Images, Points, Source
 from mlab.core.timeline import applied, restarts
-from mlab.data.images import SIDE, images
+from mlab.data.images import PHOTO_SIDE, SIDE, images, photo
 from mlab.saving.archive import Arrays
 
 MAX_ITERATION = 10**9
@@ -96,8 +96,12 @@ class Writer:
     def _points(self, data: Points) -> dict[str, Any]:
         entry = {"source": data.source and asdict(data.source), "edited": data.edited}
         if isinstance(data, Images):
-            drawn = None if data.drawing is None else self.arrays.put(data.drawing)
-            return entry | {"drawing": drawn}
+            pictures = {"drawing": data.drawing, "photo": data.photo}
+            entry |= {
+                n: None if a is None else self.arrays.put(a)
+                for n, a in pictures.items()
+            }
+            return entry | {"network": [*map(self.arrays.put, data.network)]}
         arrays = {n: self.arrays.put(getattr(data, n)) for n in ("x", "y", "ids")}
         return entry | arrays | {"classes": data.classes, "names": data.names}
 
@@ -198,19 +202,31 @@ class Reader:
             self._info.admit(self._data[number])
         return self._data[number]
 
+    def _read_images(self, entry: dict[str, Any], source: Source) -> Points:
+        if entry.get("photo"):
+            colours = self._arrays.get(entry["photo"])
+            sound = colours.dtype == np.uint8 and colours.shape[2:] == (3,)
+            _check(
+                sound and 0 < min(colours.shape) <= max(colours.shape) <= PHOTO_SIDE,
+                "the photo is malformed",
+            )
+            return photo(colours, source)
+        drawing = entry["drawing"] and self._arrays.get(entry["drawing"])
+        inked = drawing is None or (
+            drawing.shape == (SIDE, SIDE) and ((drawing >= 0) & (drawing <= 1)).all()
+        )
+        _check(inked, "the drawing is malformed")
+        network = tuple(map(self._arrays.get, entry.get("network", [])[:100]))
+        _check(all(np.isfinite(w).all() for w in network), "a weight is not finite")
+        return replace(images(source.name), drawing=drawing, network=network)  # type: ignore[call-arg]
+
     def _read_points(self, entry: dict[str, Any]) -> Points:
         source = entry["source"] and Source(**entry["source"])
         for field in fields(Source) if source else ():
             _check(isinstance(getattr(source, field.name), field.type), "a bad source")  # type: ignore[arg-type]
         origin = {"source": source or None, "edited": _of(entry["edited"], bool)}
         if "drawing" in entry:
-            drawing = entry["drawing"] and self._arrays.get(entry["drawing"])
-            sound = drawing is None or (
-                drawing.shape == (SIDE, SIDE)
-                and ((drawing >= 0) & (drawing <= 1)).all()
-            )
-            _check(sound, "the drawing is malformed")
-            return replace(images(source.name), drawing=drawing, **origin)  # type: ignore[call-arg]
+            return replace(self._read_images(entry, source), **origin)
         x, y, ids = (self._arrays.get(entry[name]) for name in ("x", "y", "ids"))
         classes = tuple(
             _of(c, str, int, float, bool) for c in _of(entry["classes"], list)

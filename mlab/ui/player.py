@@ -73,6 +73,16 @@ class Player:
         return self._goal is not None or self.speed is not None
 
     @property
+    def heading_for(self) -> int | None:
+        """The iteration that a seek is still replaying towards."""
+        goal = self._goal
+        return (
+            goal.args[0]
+            if isinstance(goal, partial) and goal.func == self._seek_to
+            else None
+        )
+
+    @property
     def rest(self) -> float:
         """Seconds until there is work to do."""
         if self._goal is not None:

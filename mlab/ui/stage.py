@@ -47,12 +47,13 @@ class Stage(QFrame):
         self.export = button(
             "Export", "A picture, a film, a table or a script (Ctrl+E)."
         )
-        header = row(self.title, *self.buttons.values(), self.open, self.export)
-        header.insertSpacing(1 + len(self.buttons), 10)
+        self.hand_over = button("Hand over", "", "offer")
+        header = row(
+            self.title, self.hand_over, *self.buttons.values(), self.open, self.export
+        )
+        header.insertSpacing(2 + len(self.buttons), 10)
         header.setStretch(0, 1)
-        views = row(self.canvas, self.companion, gap=0)
-        views.setStretch(0, 9)
-        views.setStretch(1, 7)
+        self._views = views = row(self.canvas, self.companion, gap=0)
         card = holder(column(views, self.legend, gap=0), "card")
         self.toolbar = Toolbar(self.canvas, card)
         layout = column(
@@ -81,6 +82,9 @@ class Stage(QFrame):
         self.info = info
         self.title.setText(info.title)
         self.hint.setText(info.how_to)
+        self.hand_over.setVisible(bool(info.hands_to))
+        self.hand_over.setText(words := "".join(info.hands_to[1:]))
+        self.hand_over.setAccessibleName(words)
         self.transport.show_lab(info)
         self.companion.camera = Camera()
         self.scenes.offer(
@@ -93,6 +97,9 @@ class Stage(QFrame):
         frame = update.frame
         self.canvas.show_frame(frame)
         narrows = self.companion.view is None and frame.picture.beside is not None
+        if (share := round(160 * frame.picture.share)) != self._views.stretch(1):
+            self._views.setStretch(0, 160 - share)
+            self._views.setStretch(1, share)
         self.companion.show_view(frame.picture.beside)
         if narrows:  # or half of the points would go out of sight
             self.canvas.fit_when_resized()

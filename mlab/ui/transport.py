@@ -10,6 +10,7 @@ from mlab.api import Run
 from mlab.core.edits import Offer
 from mlab.core.info import LabInfo
 from mlab.core.lab import Lab
+from mlab.core.words import count
 from mlab.labs import lab_info, load_lab
 from mlab.ui.jobs import Jobs
 from mlab.ui.player import SPEEDS, Player
@@ -176,7 +177,9 @@ class Transport(QFrame):
         with QSignalBlocker(self.timeline):
             self.timeline.setRange(first // self._per_notch, last // self._per_notch)
             if not self.timeline.isSliderDown() and self._session.current:
-                self.timeline.setValue(frame.iteration // self._per_notch)
+                self.timeline.setValue(
+                    (update.heading_for or frame.iteration) // self._per_notch
+                )
         self.timeline.setEnabled(last > first)
         scene = frame.problem.scene
         self._show_offers(frame.offers or (info.scene(scene).offers if scene else ()))
@@ -189,6 +192,13 @@ class Transport(QFrame):
                 "",
                 "good" if self._trouble.good else "bad",
                 self._trouble.message,
+            )
+        elif update and update.heading_for is not None:
+            left = count(update.heading_for - update.frame.iteration, "step")
+            lead, colour, text = (
+                "",
+                "muted",
+                f"Replaying to step {update.heading_for:,}: {left} to go.",
             )
         elif update:
             frame = update.frame

@@ -88,6 +88,7 @@ class Window(QMainWindow):
         self.panel.resized.connect(self._make_room)
         self.panel.theory.scene_chosen.connect(self.stage.open_scene)
         self.stage.open.clicked.connect(self.choose_file)
+        self.stage.hand_over.clicked.connect(self.opening.hand_over)
         self.stage.export.clicked.connect(self.saving.export)
         self.panel.controls.data.file_wanted.connect(self.choose_file)
         self.panel.controls.data.again.clicked.connect(self.opening.choose_again)

@@ -64,6 +64,7 @@ class Update:
     fitted: bool  # the canvas should move to the frame's view
     settled: bool  # nothing more will come until the next command
     gpus: tuple[str, ...]
+    heading_for: int | None = None
 
 
 @dataclass(frozen=True)
@@ -240,7 +241,17 @@ class Worker:
         self._sharpen_at = math.inf if sharp else now + _SETTLE
         settled = sharp and not player.busy
         gpus = tuple(working_gpus())
-        self._post(Update(frame, self._seen, player.busy, fitted, settled, gpus))
+        self._post(
+            Update(
+                frame,
+                self._seen,
+                player.busy,
+                fitted,
+                settled,
+                gpus,
+                player.heading_for,
+            )
+        )
 
     def _guarded(self, action: Callable[[], object]) -> None:
         try:

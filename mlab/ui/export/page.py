@@ -95,8 +95,7 @@ class Page:
         )
         self._views = self._card.adjusted(1, 1, -1, -2 - _LINE * self._legend_lines)
         self._canvas = QRectF(self._views)
-        if sketch.picture.beside is not None:
-            self._canvas.setWidth(round(self._views.width() * 9 / 16))
+        self._canvas.setWidth(round(self._views.width() * (1 - sketch.picture.share)))
         width, height = self._canvas.width(), self._canvas.height()
         view = run.home.view(round(width), round(height))
         if look.view:  # all of it, in the same proportions

@@ -24,6 +24,8 @@ from mlab.ui.worker import Trouble
 if TYPE_CHECKING:
     from mlab.ui.window import Window
 
+_FOR_PICTURES = "attacks"  # where the open lab has no use for one
+
 
 def _read_pasted(text: str, options: Options, progress: Progress) -> Table:
     from mlab.data.tables.reader import read_typed
@@ -48,7 +50,7 @@ class Opening:
             then = partial(self._opened, None if recovered else path)
             start(title, lambda progress: load(path, progress=progress), then)
         elif is_picture(path):
-            self._picture(lambda: photos.read_ink(path), path.name, path)
+            self._picture(lambda: photos.read_picture(path), path.name, path)
         else:
             self._table(title, partial(read_table, path), path)
 
@@ -69,7 +71,7 @@ class Opening:
             buffer = QBuffer()
             QImage(mime.imageData()).save(buffer, "PNG")  # type: ignore[call-overload]
             raw, name = bytes(buffer.data().data()), "Pasted picture"
-            self._picture(lambda: photos.ink_of(raw, name), name, None)
+            self._picture(lambda: photos.decoded(raw, name), name, None)
 
     def send_points(self, lab: str) -> None:
         if (latest := self._window.session.latest) is None:
@@ -82,6 +84,16 @@ class Opening:
         else:
             self._show(
                 lambda options, progress: table_of(data), None, table_of(data), info
+            )
+
+    def hand_over(self) -> None:
+        """The open lab's model, to the lab that it names."""
+        if (info := self._window.stage.info) and info.hands_to:
+            lab = info.hands_to[0]
+            self._window.saving.ask_run(
+                "Handing over",
+                lambda run: run.handover,
+                lambda data: self._use(lab, data, False),
             )
 
     def can_choose_again(self, data: Points) -> bool:
@@ -119,12 +131,11 @@ class Opening:
             info or self._window.stage.info, None, insist=info is not None
         )
 
-    def _picture(self, ink: Callable[[], Any], name: str, path: Path | None) -> None:
+    def _picture(self, image: Callable[[], Any], name: str, path: Path | None) -> None:
         latest, info = self._window.session.latest, self._window.stage.info
         like = latest.frame.problem.data if latest else None
-        if info is None or "images" not in info.takes:
-            image_labs = (i for i in catalogue().values() if "images" in i.takes)
-            info = next(i for i in image_labs if "places" not in i.takes)
+        if info is None or not {"images", "photos", "places"} & set(info.takes):
+            info = catalogue()[_FOR_PICTURES]
 
         def opened(data: Points) -> None:
             if path:
@@ -133,7 +144,7 @@ class Opening:
 
         title = f"Opening {name}"
         self._window.jobs.start(
-            title, lambda _: from_picture(ink(), name, info, 0, like), opened
+            title, lambda _: from_picture(image(), name, info, 0, like), opened
         )
 
     def _use(self, lab: str, data: Points, standardize: bool) -> None:

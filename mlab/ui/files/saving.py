@@ -123,6 +123,14 @@ class Saving:
                 look or Look((1920, 1440), self._window.theme.name), copied, "Copying"
             )
 
+    def ask_run(
+        self, title: str, question: Callable[[Run], Any], then: Callable[[Any], None]
+    ) -> None:
+        recorded = self._record()
+        self._window.jobs.start(
+            title, lambda progress: question(_copy(recorded, progress)), then
+        )
+
     def _picture(
         self, look: Look, then: Callable[[QImage], None], title: str = ""
     ) -> Any:

@@ -203,6 +203,8 @@ class Canvas(pg.PlotWidget):
         """The numbers of the point under the pointer."""
         if self.frame is None or self._pointer is None or self.gestures.active:
             return []
+        if found := self.gestures.hit_at(self._pointer):
+            return [line.rstrip(".") for line in found.tip.split(". ") if line]
         data, row = self.frame.problem.data, self.gestures.point_at(self._pointer)
         if row is None:
             return []

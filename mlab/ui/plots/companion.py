@@ -65,7 +65,8 @@ class Companion(Picking):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         travel, self._last = event.position() - self._last, event.position()
-        self._turn(travel.x(), travel.y())
+        if event.buttons():
+            self._turn(travel.x(), travel.y())
         super().mouseMoveEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

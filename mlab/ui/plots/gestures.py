@@ -8,9 +8,10 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from mlab.core import edits
-from mlab.core.figure import Handle, Pad
+from mlab.core.figure import Handle, Pad, Zone
 from mlab.data.images import SIDE
 from mlab.ui.plots.surface import HANDLE_RADIUS, marker_scale
+from mlab.ui.plots.touch import Hit, Touch, hit
 from mlab.ui.session import Session
 
 if TYPE_CHECKING:
@@ -64,6 +65,12 @@ class Gestures:
                 return layer
         return None
 
+    def hit_at(self, pixel: np.ndarray) -> Hit | None:
+        frame = self._canvas.frame
+        if frame is None or self._handle_at(pixel):
+            return None
+        return hit(frame.picture.layers, self._canvas.axes, pixel)
+
     def _pad_at(self, pixel: np.ndarray) -> Pad | None:
         frame, place = self._canvas.frame, self._canvas.axes.places(pixel)
         for layer in frame.picture.layers if frame else ():
@@ -98,6 +105,10 @@ class Gestures:
             self._follow(pixel)
         elif self.tool == "slide":
             self._follow = self._slide
+        elif found := self.hit_at(pixel):
+            touch = Touch(found, self._canvas.axes, pixel, self._canvas, self._session)
+            self._follow, self._click = touch.move, lambda pixel: touch.release()
+            self._dragging = isinstance(found.layer, Zone)
         elif handle := self._handle_at(pixel):
             self._follow = self._carry(
                 np.asarray(handle.place),
@@ -135,6 +146,8 @@ class Gestures:
         shape = Qt.CursorShape.CrossCursor
         if self.tool == "slide":
             shape = Qt.CursorShape.SizeAllCursor
+        elif self.tool == "point" and self.hit_at(pixel):
+            shape = Qt.CursorShape.PointingHandCursor
         elif self.tool == "point" and (
             self._handle_at(pixel) or self.point_at(pixel) is not None
         ):

@@ -3,15 +3,17 @@
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QToolTip, QWidget
 
 from mlab.core.edits import Set
 from mlab.core.figure import Plot, Stroke
 from mlab.ui.plots import furniture
 from mlab.ui.plots.furniture import length_of, width_of, write
 from mlab.ui.plots.surface import Axes, Surface
+from mlab.ui.plots.touch import Hit, Touch, hit
 from mlab.ui.session import Session
 from mlab.ui.theme import RADIUS, SMALL, TEXT, Theme, theme_of
+from mlab.ui.widgets import plain
 
 _GAP = 8
 
@@ -24,17 +26,45 @@ class Picking(QWidget):
         self._session = session
         self.painted: list[tuple[Plot, Axes]] = []
         self._gesture = object()
+        self._touch: Touch | None = None
+        self.setMouseTracking(True)
+
+    def _hit(self, pixel: np.ndarray) -> tuple[Hit, Axes] | None:
+        hits = ((hit(plot.layers, axes, pixel), axes) for plot, axes in self.painted)
+        return next(((found, axes) for found, axes in hits if found), None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._gesture = object()
-        self.mouseMoveEvent(event)
+        self._gesture, pixel = object(), np.array(event.position().toTuple())
+        under = self._hit(pixel)
+        self._touch = under and Touch(*under, pixel, self, self._session)
+        if not self._touch:
+            self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         at = event.position()
-        for plot, axes in self.painted:
-            if plot.pick and axes.box.contains(at):
-                changes = plot.pick(*axes.places((at.x(), at.y())))
+        pixel = np.array(at.toTuple())
+        picked = [
+            (p, axes) for p, axes in self.painted if p.pick and axes.box.contains(at)
+        ]
+        if self._touch:
+            self._touch.move(pixel)
+        elif event.buttons():
+            for plot, axes in picked:
+                changes = plot.pick(*axes.places(pixel)) if plot.pick else {}
                 self._session.edit([Set(changes)], gesture=self._gesture, replaces=True)
+        elif self.painted:
+            under = self._hit(pixel)
+            shapes = Qt.CursorShape
+            self.setCursor(
+                shapes.PointingHandCursor if under or picked else shapes.ArrowCursor
+            )
+            tip = plain(under[0].tip) if under and under[0].tip else ""
+            QToolTip.showText(event.globalPosition().toPoint(), tip, self)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._touch:
+            self._touch.release()
+        self._touch = None
 
 
 class SidePlots(Picking):

@@ -11,11 +11,13 @@ from PySide6.QtWidgets import QWidget
 
 from mlab.core import figure
 from mlab.core.view import Limits, View
+from mlab.core.words import num
 from mlab.ui import theme as sizes
 from mlab.ui.plots import sprites
 from mlab.ui.theme import Theme, font
 
 HANDLE_RADIUS = 8.0
+KNOB_SIZE = np.array([42.0, 20.0])
 _MARGIN = 40  # pixels beyond the edge that are still drawn
 
 
@@ -233,6 +235,25 @@ class Surface:
         self.painter.setBrush(self.theme.colour(layer.colour))
         self.painter.drawEllipse(centre, 1.6, 1.6)
         self.text(pixel - (0, 21), layer.text, layer.colour, backed=True)
+
+    @draw.register
+    def _zone(self, layer: figure.Zone) -> None:
+        """It has no look of its own."""
+
+    @draw.register
+    def _knobs(self, layer: figure.Knobs) -> None:
+        if layer.places.ndim > 2 or not layer.boxed:
+            return
+        for pixel, value in zip(
+            self.axes.pixels(layer.places), layer.values.tolist(), strict=True
+        ):
+            text = num(round(value, 2) if abs(value) < 10 else value)
+            box = QRectF(0, 0, *KNOB_SIZE)
+            box.moveCenter(QPointF(*pixel))
+            self.painter.setPen(self.theme.colour(layer.colour, 0.7))
+            self.painter.setBrush(self.theme.colour("card"))
+            self.painter.drawRoundedRect(box, 5, 5)
+            self.text(pixel, text, layer.colour)
 
     def text(
         self,
