@@ -90,6 +90,8 @@ class Touch:
 
     def move(self, pixel: np.ndarray) -> None:
         layer, index = self._hit.layer, self._hit.index
+        if (pixel == self._pixels[-1]).all():
+            return
         self._pixels.append(pixel)
         rise = float(self._pixels[0][1] - pixel[1])
         self._dragged |= abs(rise) > _SLOP
