@@ -16,6 +16,8 @@ import numpy as np
 from mlab.labs import catalogue
 
 SCENES = [(info.id, name) for info in catalogue().values() for name in info.scenes]
+# These train networks, so here they take few steps. Their own tests go to the end.
+ENDLESS = {"gan", "mlp", "cnn", "robustness", "contrastive"}
 
 
 def look(run, width=150, height=100):

@@ -15,6 +15,7 @@ from mlab.core.words import strict
 from mlab.labs import catalogue
 from mlab.saving import document
 from tests.support import (
+    ENDLESS,
     SCENES,
     arrays_in,
     assert_same,
@@ -28,7 +29,7 @@ from tests.support import (
 )
 
 POINT_LABS = [info.id for info in catalogue().values() if info.takes_points]
-ENDLESS = {"gan"}  # their own tests train them to the end
+HEAVY = {*ENDLESS, "attacks", "backprop"}
 every_scene = pytest.mark.parametrize(("lab", "scene"), SCENES)
 
 
@@ -149,7 +150,7 @@ def test_extreme_parameters(lab, name, value):
     for scene in catalogue()[lab].scenes:
         run = mlab.Run(lab, scene=scene)
         if specs(run.info.params)[name].when(run.problem.params, run.data):
-            heavy = lab in ("gan", "attacks")
+            heavy = lab in HEAVY
             if (
                 heavy
                 and scene in ("digits", "curve")
@@ -221,7 +222,7 @@ def test_degenerate_data(lab, data):
     for params in ({}, *[{"standardize": True}] * scalable, *variants):
         run = mlab.Run(lab, data, **params)
         assert_sound(run.step(1))
-        assert_sound(run.step(20 if lab in ("gan", "attacks") else 300))
+        assert_sound(run.step(20 if lab in HEAVY else 300))
 
 
 @pytest.mark.parametrize("lab", POINT_LABS)

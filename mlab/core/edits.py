@@ -10,7 +10,7 @@ import numpy as np
 from mlab.core.device import CPU, Device
 from mlab.core.frozen import Frozen
 from mlab.core.params import SEED, updated
-from mlab.core.points import Images, Label, Points
+from mlab.core.points import Images, Label, Points, kind_of
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ class PointEdit(Frozen):
 def _placed(data: Points, plane: np.ndarray) -> dict[str, Any]:
     """The fields that put `data` at these canvas positions."""
     x = plane[:, : data.inputs]
-    return {"x": x, "y": plane[:, 1]} if data.regression else {"x": x}
+    return {"x": x, "y": plane[:, 1]} if kind_of(data) == "targets" else {"x": x}
 
 
 def _kept(data: Points, keep: np.ndarray) -> dict[str, Any]:
@@ -125,6 +125,13 @@ class Add(PointEdit):
 
     def changes(self, data: Points) -> dict[str, Any]:
         x = self.places[:, : data.inputs]
+        if kind_of(data) == "heights":  # the two pens draw the lowest and the highest
+            ends = (
+                (data.y.min(), data.y.max()) if len(set(data.y[:99])) > 1 else (-1, 1)
+            )
+            return _extended(
+                data, x, np.full(len(x), float(ends[self.class_index > 0]))
+            )
         if data.regression:
             return _extended(data, x, self.places[:, 1])
         classes = data.classes

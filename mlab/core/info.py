@@ -11,6 +11,7 @@ from mlab.core.points import MAX_COORDINATE, Kind, Points, kind_of
 _KINDS = {
     "classes": "points in classes",
     "targets": "points with numeric targets",
+    "heights": "points with two inputs and a numeric target",
     "places": "points",
     "images": "images",
     "photos": "photos",

@@ -10,8 +10,9 @@ from mlab.core.frozen import Frozen
 from mlab.core.words import count
 
 Label = str | int | float | bool
-# What a lab can learn from. "places" are points whose labels it ignores.
-Kind = Literal["classes", "targets", "places", "images", "photos"]
+# What a lab can learn from. "places" are points whose labels it ignores, and
+# "heights" are targets over two inputs.
+Kind = Literal["classes", "targets", "heights", "places", "images", "photos"]
 
 MAX_CLASSES = 10  # as many as stay distinct in both colour and shape
 MAX_COORDINATE = 1e50  # products of several must stay finite
@@ -144,4 +145,6 @@ class Images(Points):
 def kind_of(data: Points) -> Kind:
     if isinstance(data, Images):
         return "images" if data.photo is None else "photos"
-    return "targets" if data.regression else "classes"
+    if not data.regression:
+        return "classes"
+    return "targets" if data.inputs == 1 else "heights"

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mlab.core.points import Points
+from mlab.core.points import Points, kind_of
 
 Columns = list[tuple[str, Any]]  # names, each with one value per row
 
@@ -14,11 +14,12 @@ _MOST = 12  # entries of an array that still get a column each
 
 def data_columns(data: Points) -> Columns:
     across, up = data.names
-    if data.regression:
+    if kind_of(data) == "targets":
         return [(across or "x", data.x[:, 0]), (up or "y", data.y)]
     names = (across or "x", up or "y")[: data.inputs]
     label = (data.source and data.source.label) or "label"
-    return [*zip(names, data.x.T, strict=True), (label, data.labels(data.y))]
+    y = data.y if data.regression else data.labels(data.y)
+    return [*zip(names, data.x.T, strict=True), (label, y)]
 
 
 def pixel_columns(images: np.ndarray) -> Columns:

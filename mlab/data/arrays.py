@@ -108,7 +108,4 @@ def points(X: Any, y: Any = None, *, regression: bool | None = False) -> Points:
         regression = x.shape[1] == 1 and y.dtype.kind in "iuf"
     if not regression:
         return Points(x, *_classes(y), ids)
-    x = x if len(x) else np.empty((0, 1))
-    if x.shape[1] != 1:
-        raise InputError(f"Regression takes one input, and X has {x.shape[1]}.")
     return Points(x, numbers("y", y), (), ids)

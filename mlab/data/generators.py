@@ -85,6 +85,21 @@ CURVES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 }
 
 
+# The same over two inputs, each uniform on ±CURVE_REACH.
+_HILLS = np.array([(-2, 1.2), (0, 1.2), (2, 1.2), (-2, -1.2), (0, -1.2), (2, -1.2)])
+SURFACES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "plane": lambda x: x.sum(axis=1) / (2 * CURVE_REACH),
+    "hills": lambda x: (
+        np.exp(-np.square(x[:, None] - _HILLS).sum(axis=2)) @ np.resize([1, -1], 6)
+    ),
+}
+
+
+def _on_surface(name: str, y: np.ndarray, classes: int, rng: Rng) -> np.ndarray:
+    x = rng.uniform(-CURVE_REACH, CURVE_REACH, (len(y), 2))
+    return np.column_stack([x, SURFACES[name](x)])
+
+
 def _on_curve(name: str, y: np.ndarray, classes: int, rng: Rng) -> np.ndarray:
     x = rng.uniform(-CURVE_REACH, CURVE_REACH, len(y))
     return np.column_stack([x, CURVES[name](x)])
@@ -132,7 +147,7 @@ class Generator:
     count: int
     noise: float
     classes: int | None = None  # None: always two
-    kind: Kind = "classes"  # for targets, the second coordinate is the target
+    kind: Kind = "classes"  # for targets, the last coordinate is the target
 
     @property
     def options(self) -> tuple[str, ...]:
@@ -155,6 +170,16 @@ GENERATORS = {
             kind="targets",
         )
         for name in CURVES
+    },
+    **{
+        name: Generator(
+            f"{name.title()} (regression)",
+            partial(_on_surface, name),
+            500,
+            0.05,
+            kind="heights",
+        )
+        for name in SURFACES
     },
     "eight": Generator("Eight Gaussians", _ring_of_modes, 2_000, 0.12, kind="places"),
     "nine": Generator("Nine Gaussians", _grid_of_modes, 2_000, 0.12, kind="places"),
@@ -180,7 +205,7 @@ def generate(name: str, seed: int, given: Mapping[str, Any]) -> Points:
     noisy = clean + options["noise"] * noise_rng.standard_normal(clean.shape)
     if generator.kind == "places":
         return Points(noisy, 0 * ids, ("A", "B"), ids, source=source)
-    if generator.kind == "targets":
-        return Points(clean[:, :1], noisy[:, 1], (), ids, source=source)
+    if generator.kind in ("targets", "heights"):
+        return Points(clean[:, :-1], noisy[:, -1], (), ids, source=source)
     labels = tuple(ascii_uppercase[:classes])
     return Points(noisy, ids % classes, labels, ids, source=source)

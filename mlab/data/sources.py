@@ -5,11 +5,14 @@ import sys
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+import numpy as np
+
 from mlab.core.errors import InputError, unknown
 from mlab.core.files import Progress, as_path, unwatched
 from mlab.core.info import LabInfo
-from mlab.core.points import PICTURE, Kind, Points, Source
+from mlab.core.points import MAX_CLASSES, PICTURE, Kind, Points, Source, kind_of
 from mlab.data import TITLES, dataset, photos, points
+from mlab.data.arrays import numbers
 from mlab.data.bundled import TABLES, load_table
 from mlab.data.tables.choice import Choice, Name, to_points
 from mlab.data.tables.layout import Options
@@ -126,20 +129,29 @@ def resolve(
     arrays = data if isinstance(data, tuple) and len(data) == 2 else (data,)
     if "places" in takes:
         return points(arrays[0])
-    if "targets" not in takes:
-        return points(*arrays)
-    return points(*arrays, regression=None if "classes" in takes else True)
+    if "classes" not in takes and "targets" in takes:
+        made = points(*arrays, regression=True)
+        return made if len(made) else points(np.empty((0, 1)), [], regression=True)
+    if "heights" in takes and len(arrays) == 2 and _measured(arrays[1]):
+        return points(*arrays, regression=True)
+    return points(*arrays, regression=None if "targets" in takes else False)
+
+
+def _measured(y: Any) -> bool:
+    """Whether these are too many different numbers to be classes."""
+    try:
+        return len(np.unique(numbers("y", y))) > MAX_CLASSES
+    except InputError:
+        return False
 
 
 def carried_over(data: Points, info: LabInfo) -> Points:
     """Another lab's points, at the same places on this one's canvas."""
     own = data.source and data.source.title
     source = replace(data.source, label=None) if data.source and own else None
-    if data.regression and "targets" not in info.takes:
+    if kind_of(data) in info.takes or (not data.regression and info.accepts(data)):
+        return data
+    if "targets" not in info.takes:
         return replace(points(data.plane), names=data.names, source=source)
-    if not (data.regression or info.accepts(data)):
-        x, y = data.plane.T
-        return replace(
-            points(x[:, None], y, regression=True), names=data.names, source=source
-        )
-    return data
+    x, y = data.plane.T
+    return replace(points(x, y, regression=True), names=data.names, source=source)

@@ -16,7 +16,17 @@ from mlab.core.files import read_bytes, replacing
 
 MAX_BYTES = 500_000_000  # packed or not
 MAX_JSON_BYTES = 64_000_000
-_TYPES = ("bool", "uint8", "int8", "int16", "int32", "int64", "float32", "float64")
+_TYPES = (
+    "bool",
+    "uint8",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "float32",
+    "float64",
+    "complex128",
+)
 _JSON = json.JSONEncoder(allow_nan=False, separators=(",", ":"))
 
 

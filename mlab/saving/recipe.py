@@ -14,7 +14,7 @@ from mlab.core.edits import Edit, Problem
 from mlab.core.history import Record
 from mlab.core.info import LabInfo
 from mlab.core.params import SEED, specs, updated
-from mlab.core.points import MAX_CLASSES, Images, Points, Source
+from mlab.core.points import MAX_CLASSES, MAX_COORDINATE, Images, Points, Source
 from mlab.core.timeline import applied, restarts
 from mlab.data.images import PHOTO_SIDE, SIDE, images, photo
 from mlab.saving.archive import Arrays
@@ -242,5 +242,8 @@ class Reader:
             known = y.dtype.kind == "i" and ((y >= 0) & (y < len(classes))).all()
             _check(known, "a label has no class")
         else:
-            _check(y.dtype == float and x.shape[1] == 1, "the targets are malformed")
+            _check(
+                y.dtype == float and (abs(y) <= MAX_COORDINATE).all(),
+                "the targets are malformed",
+            )
         return Points(x, y, classes, ids, (across, up), **origin)

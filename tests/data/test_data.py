@@ -11,7 +11,8 @@ from tests.support import assert_same
 @pytest.mark.parametrize("name", GENERATORS)
 def test_generators_follow_count_noise_and_seed(name):
     def plane(**options):
-        return mlab.dataset(name, **options).plane
+        data = mlab.dataset(name, **options)
+        return np.column_stack([data.x[:, 0], data.y]) if data.regression else data.x
 
     assert_same(plane(count=50, seed=4), plane(count=80, seed=4)[:50])
     assert (plane(noise=0.1, seed=1) != plane(noise=0.1, seed=2)).all()

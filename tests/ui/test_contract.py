@@ -15,7 +15,7 @@ from mlab.labs import catalogue
 from mlab.ui.panel.theory import to_page
 from mlab.ui.panel.typeset import to_image, to_svg
 from tests.driver import pixels
-from tests.support import SCENES
+from tests.support import ENDLESS, SCENES
 
 
 def assert_typeset(latex, inline=False):
@@ -37,8 +37,8 @@ def test_every_scene_paints_and_fits_at_1280_by_720(open_window, lab, theme):
     for name, button in app.stage.scenes.buttons.items():
         QTest.mouseClick(button, Qt.LeftButton)
         app.until(lambda: app.window.session.current)
-        if lab == "gan":  # a taste of training is enough to paint
-            app.until(lambda: app.window.iteration >= 2)
+        if lab in ENDLESS:  # a taste of training is enough to paint
+            app.until(lambda: app.window.iteration >= 2 or app.window.session.settled)
             app.window.pause()
         app.settle()
         assert app.frame.problem.scene == name

@@ -189,7 +189,10 @@ def to_points(table: Table, choice: Choice, takes: Sequence[Kind], seed: int) ->
     if mixed:
         found = _components(parts, rows, choice.standardize)
         axes = [a or found.get(str(n)) for a, n in zip(axes, names, strict=True)]
-    y, classes = _classes(label, rows)
+    measured = "heights" in takes and all(axes) and label and is_measured(label)
+    if measured and label:
+        _admit_axis(label)
+    y, classes = _classes(None if measured else label, rows)
     total = len(rows)
     if choice.sample is not None:
         chosen = stratified(y, int(SAMPLE.parse("sample", choice.sample)), seed)
@@ -197,6 +200,8 @@ def to_points(table: Table, choice: Choice, takes: Sequence[Kind], seed: int) ->
     x = np.column_stack([axis.values[rows] for axis in axes if axis])
     if label is None and "targets" in takes and x.shape[1] == 2:
         x, y, classes = x[:, :1], x[:, 1], ()
+    if measured and label:
+        y, classes = label.values[rows], ()
     across, up = (axis.title if axis else "" for axis in axes)
     source = Source(
         TABLE,
@@ -233,6 +238,12 @@ def scales_differ(table: Table, settled: Choice) -> bool:
         _admit_axis(column)
     known = [column.values[column.known] for column in columns]
     return bool(spreads_differ(np.array([v.std() for v in known if len(v)])))
+
+
+def is_measured(column: Column) -> bool:
+    """Whether it has too many different numbers to hold classes."""
+    levels = column.levels
+    return column.words is None and (levels is None or len(levels) > MAX_CLASSES)
 
 
 def _admit_axis(column: Column) -> None:
@@ -332,6 +343,8 @@ def table_of(data: Points) -> Table:
     if data.regression or data.inputs == 2:
         columns.append(Column(up, data.plane[:, 1]))
     label = None
+    if data.regression and data.inputs == 2:
+        columns.append(Column("target", data.y))
     if len(data.present) > 1:
         label = (data.source and data.source.label) or "class"
         columns.append(Column(label, data.y.astype(float), data.classes))

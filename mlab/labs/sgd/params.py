@@ -194,11 +194,12 @@ class Params:
         ),
     )
     standardize: bool = param(
-        False,
+        True,
         Switch(
             "Standardise both columns",
             "Descend on columns of mean 0 and spread 1, where one step size suits any "
             "table. Results keep the data's own units.",
+            advanced=True,
             reframes=True,
             when=lambda p, data: p.model == "line",
             suits=lambda value, data: {"start": None},

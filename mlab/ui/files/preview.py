@@ -266,7 +266,9 @@ class Preview(QDialog):
             else {}
         )
         labels = {
-            c.name: c.title for c in table.columns if c.words or c.levels is not None
+            c.name: c.title
+            for c in table.columns
+            if c.words or c.levels is not None or "heights" in info.takes
         }
         offers = {
             "x": axes | parts,

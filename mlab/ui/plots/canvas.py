@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from mlab.core.figure import Details
 from mlab.core.frame import Frame
+from mlab.core.points import kind_of
 from mlab.core.view import View
 from mlab.core.words import num
 from mlab.labs import lab_info
@@ -214,6 +215,8 @@ class Canvas(pg.PlotWidget):
         classless = lab_info(self.frame.lab).ignores_classes(data)
         who = "Point" if classless else data.class_name(data.y[row])
         lines = [f"{who} at ({', '.join(num(value, digits) for value in values)})"]
+        if kind_of(data) == "heights":
+            lines[0] += f", with the target {num(data.y[row], 4)}"
         details = self.details
         if np.array_equal(self._detailed_ids, data.ids):
             numbers = [(name, float(column[row])) for name, column in details.numbers]

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QLayout
 
 from mlab.core.edits import next_label
 from mlab.core.frame import Frame
-from mlab.core.points import MAX_CLASSES, Points
+from mlab.core.points import MAX_CLASSES, Points, kind_of
 from mlab.labs import lab_info
 from mlab.ui.plots import sprites
 from mlab.ui.plots.canvas import Canvas
@@ -47,7 +47,8 @@ class Toolbar(QFrame):
 
     def show_frame(self, frame: Frame) -> None:
         old, data = self._data, frame.problem.data
-        self._classless = lab_info(frame.lab).ignores_classes(data)
+        heights = kind_of(data) == "heights"
+        self._classless = lab_info(frame.lab).ignores_classes(data) and not heights
         self._data = None if frame.picture.places is None else data
         if old is not None and len(data.classes) < len(old.classes):
             self._gestures.class_index = 0
@@ -76,6 +77,9 @@ class Toolbar(QFrame):
     def _names(self, data: Points) -> list[str]:
         if self._classless:
             return ["Point"]
+        if data.regression:
+            self._gestures.class_index = min(self._gestures.class_index, 1)
+            return ["Low", "High"]
         classes = data.classes
         while len(classes) <= self._gestures.class_index:
             classes = (*classes, next_label(classes))
@@ -116,7 +120,10 @@ class Toolbar(QFrame):
                 made.setIcon(QIcon(sprites.stamp(sprites.dot(theme, index, 10), 3)))
                 made.setIconSize(QSize(14, 14))
                 made.setAccessibleName(names[index])
-            self.more.setVisible(len(names) < MAX_CLASSES and not self._classless)
+            self.more.setVisible(
+                len(names) < MAX_CLASSES
+                and not (self._classless or self._data.regression)
+            )
             self.adjustSize()
         draws = gestures.tool == "point" or (
             gestures.tool == "brush" and not self._classless
