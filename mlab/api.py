@@ -142,7 +142,7 @@ class Run(Engine):
 
     def predict(self, points: Any) -> np.ndarray:
         """The user's own labels, or values, for an array of points."""
-        x = numbers("points", points)
+        x = numbers("points", points).copy()
         shape = (
             (1, SIDE, SIDE) if isinstance(self.data, Images) else (self.data.inputs,)
         )

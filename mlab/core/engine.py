@@ -347,6 +347,7 @@ class Engine:
             picture=picture,
             details=details,
             checks=checks,
+            classless=picture.classless or self.info.ignores_classes(self.data),
         )
 
     def _ask_model(self, question: Callable[..., T], *arguments: Any) -> T:

@@ -314,6 +314,7 @@ class Picture(Frozen):
     axes: bool = True
     click: str = ""  # the Position parameter that a click sets, if it adds no point
     beside: Plot | Solid | None = None
+    classless: bool = False  # the points' classes are hidden, so nothing may name them
 
     @property
     def share(self) -> float:

@@ -38,3 +38,4 @@ class Frame:
     # None in a quick frame, where the last ones stay on screen.
     details: Details | None
     checks: tuple[Check, ...] | None
+    classless: bool  # the points are shown without their classes

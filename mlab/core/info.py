@@ -6,7 +6,7 @@ from typing import Any
 
 from mlab.core.edits import Offer
 from mlab.core.errors import InputError, unknown
-from mlab.core.points import MAX_COORDINATE, Kind, Points, kind_of
+from mlab.core.points import MAX_COORDINATE, Kind, Points, kind_of, within_limits
 
 _KINDS = {
     "classes": "points in classes",
@@ -64,7 +64,7 @@ class LabInfo:
                 f"The {self.id} lab takes at most {self.max_points:,} "
                 f"points, and this makes {len(data):,}."
             )
-        if not (abs(data.plane) <= MAX_COORDINATE).all():
+        if not within_limits(data.plane):
             raise InputError(f"Coordinates must lie within ±{MAX_COORDINATE:g}.")
 
     @property

@@ -102,13 +102,16 @@ class Points(Frozen):
         """The classes that have points."""
         return [] if self.regression else np.flatnonzero(np.bincount(self.y)).tolist()
 
-    @property
+    @cached_property
     def plane(self) -> np.ndarray:
         """(n, 2): where the points lie on the canvas."""
         if self.inputs == 2:
             return self.x
-        height = self.y if self.regression else np.zeros(len(self))
-        return np.column_stack([self.x, height])
+        height = self.y if self.regression else 0
+        plane = np.empty((len(self), 2))
+        plane[:, 0], plane[:, 1] = self.x[:, 0], height
+        plane.flags.writeable = False
+        return plane
 
     def class_name(self, index: int) -> str:
         label = self.classes[index]
@@ -140,6 +143,13 @@ class Images(Points):
     drawing: np.ndarray | None = None  # (28, 28): the user's own, in [0, 1]
     photo: np.ndarray | None = None  # (height, width, 3) bytes, instead of any set
     network: tuple[np.ndarray, ...] = ()  # weights that the user has trained on the set
+
+
+def within_limits(values: np.ndarray) -> bool:
+    """False for NaN too."""
+    if not values.size:
+        return True
+    return bool(values.min() >= -MAX_COORDINATE and values.max() <= MAX_COORDINATE)
 
 
 def kind_of(data: Points) -> Kind:

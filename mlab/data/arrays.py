@@ -8,7 +8,7 @@ import numpy as np
 
 from mlab.core.edits import next_label
 from mlab.core.errors import InputError
-from mlab.core.points import MAX_CLASSES, MAX_COORDINATE, Label, Points
+from mlab.core.points import MAX_CLASSES, MAX_COORDINATE, Label, Points, within_limits
 
 
 def _array(name: str, values: Any) -> np.ndarray:
@@ -26,11 +26,11 @@ def numbers(name: str, values: Any) -> np.ndarray:
     if array.dtype.kind in "cmM":
         raise InputError(f"{name} must hold real numbers, not {array.dtype}.")
     try:
-        array = array.astype(float)
+        array = array.astype(float, copy=False)
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} must hold numbers: {error}.") from error
-    bad = np.argwhere(~(np.abs(np.atleast_1d(array)) <= MAX_COORDINATE))
-    if len(bad):
+    if not within_limits(array):
+        bad = np.argwhere(~(np.abs(np.atleast_1d(array)) <= MAX_COORDINATE))
         raise InputError(
             f"Row {bad[0][0]} of {name} holds {np.atleast_1d(array)[*bad[0]]}. "
             f"Values must be finite and within ±{MAX_COORDINATE:g}."

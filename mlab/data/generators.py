@@ -27,7 +27,7 @@ OPTIONS = {
         "The standard deviation of the Gaussian noise added to each point.",
         min=0,
         max=100,
-        span=(0, 1),
+        span=(0, 2),
     ),
     "classes": Number(
         "Classes",

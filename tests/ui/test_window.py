@@ -317,3 +317,15 @@ def test_a_click_straight_after_show_lands(open_window):
         spin(5)
     assert len(window.canvas.frame.problem.data) == 61
     window.close()
+
+
+def test_the_tally_leads_to_checks_that_are_out_of_sight(open_window):
+    app = open_window("sgd")
+    tally, held = (
+        app.window.panel.tally,
+        sum(c.state == "holds" for c in app.frame.checks),
+    )
+    assert tally.text() == f"✓ {held} checks hold"
+    before = app.controls.findings.visibleRegion().boundingRect().height()
+    app.press(tally)
+    assert app.controls.findings.visibleRegion().boundingRect().height() > before + 100

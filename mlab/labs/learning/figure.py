@@ -51,7 +51,9 @@ def home(data: Points, p: Params) -> Home:
 
 def waiting(data: Points, p: Params) -> Picture:
     if task_of(p, data) == "clustering":
-        return Picture((Dots(data.plane, 0 * data.y, colour="muted"),), data.plane)
+        return Picture(
+            (Dots(data.plane, 0 * data.y, colour="muted"),), data.plane, classless=True
+        )
     return only_points(data, p)
 
 
@@ -84,7 +86,13 @@ def picture(m: Now, view: View) -> Picture:
             for name, text in zip(handles(s.space), ("your rule", ""), strict=False)
         ),
     ]
-    return Picture(tuple(layers), data.plane, readout(now), beside=panes.beside(now))
+    return Picture(
+        tuple(layers),
+        data.plane,
+        readout(now),
+        beside=panes.beside(now),
+        classless=m.params.hide_labels,
+    )
 
 
 def _some(rows: np.ndarray, label: str) -> tuple[np.ndarray, str]:

@@ -56,7 +56,7 @@ class Look:
 def _legend(frame: Frame) -> list[Layer]:
     """In the window, the tool bar names the classes."""
     data, own = frame.problem.data, furniture.labelled(frame.picture.layers)
-    if frame.picture.places is None or lab_info(frame.lab).ignores_classes(data):
+    if frame.picture.places is None or frame.classless:
         return own
     classes = (
         Dots(np.zeros((1, 2)), np.array([index]), label=furniture.elided(name, 260))

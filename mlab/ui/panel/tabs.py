@@ -1,18 +1,35 @@
 """The panel that holds the three tabs, and names the device."""
 
+from collections import Counter
+from collections.abc import Sequence
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QStackedWidget
 
+from mlab.core.checks import Check
+from mlab.core.words import count
 from mlab.labs import lab_info
 from mlab.ui.panel.code import Code
 from mlab.ui.panel.controls import Controls
 from mlab.ui.panel.theory import Theory
 from mlab.ui.session import Session
 from mlab.ui.theme import PANEL_WIDTHS
-from mlab.ui.widgets import Buttons, Picker, column, row
+from mlab.ui.widgets import Buttons, Picker, button, column, row
 from mlab.ui.worker import Update
 
 TABS = {"controls": "Controls", "theory": "Theory", "code": "Code"}
+
+
+def _tally(checks: Sequence[Check]) -> str:
+    states = Counter(check.state for check in checks)
+    if broken := states["violated"]:
+        return f"✗ {count(broken, 'check')} violated"
+    held = states["holds"]
+    return (
+        f"✓ {count(held, 'check')} {'holds' if held == 1 else 'hold'}"
+        if held
+        else "Checks"
+    )
 
 
 class Panel(QFrame):
@@ -39,7 +56,9 @@ class Panel(QFrame):
         self.device.activated.connect(self._device_picked)
         self.tabs.setFixedWidth(PANEL_WIDTHS[0] - 33)  # they stay put as it widens
         top = row(None, self.tabs, margins=(16, 12, 16, 0))
-        foot = row(self.device, None, margins=(13, 0, 16, 4))
+        self.tally = button("Checks", "Show the live checks.", "fold")
+        self.tally.clicked.connect(self._show_checks)
+        foot = row(self.device, None, self.tally, margins=(13, 0, 16, 4))
         self.setLayout(column(top, self._pages, foot, gap=2, margins=(1, 0, 0, 0)))
         self.show_tab("controls")
 
@@ -60,11 +79,20 @@ class Panel(QFrame):
             self.theory.show_lesson(lab_info(frame.lab).lesson)
         elif page is self.code:
             self.code.show_frame(frame)
+        if frame.checks is not None:
+            self.tally.setText(_tally(frame.checks))
+            self.tally.setVisible(bool(frame.checks))
         best = next(iter(update.gpus), "cpu").upper()
         words = {"auto": f"{best} (automatic)"} | {
             k: k.upper() for k in ("cpu", *update.gpus)
         }
         self.device.offer(words, frame.problem.device.choice)
+
+    def _show_checks(self) -> None:
+        """On a small screen they lie below the controls, out of sight."""
+        self.show_tab("controls")
+        bar = self.controls.verticalScrollBar()
+        bar.setValue(0 if bar.value() else self.controls.findings.y())
 
     def restyle(self) -> None:
         """A hidden tab waits until it shows."""

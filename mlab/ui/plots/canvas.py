@@ -11,7 +11,6 @@ from mlab.core.frame import Frame
 from mlab.core.points import kind_of
 from mlab.core.view import View
 from mlab.core.words import num
-from mlab.labs import lab_info
 from mlab.ui.plots import furniture
 from mlab.ui.plots.furniture import Words
 from mlab.ui.plots.gestures import REACH, Gestures
@@ -212,8 +211,7 @@ class Canvas(pg.PlotWidget):
         span = self.corners()[1] - self.corners()[0]
         digits = 4 + int(np.log10(1 + np.abs(data.plane[row] / span).max()))
         values = data.plane[row, : 2 if data.regression else data.inputs]
-        classless = lab_info(self.frame.lab).ignores_classes(data)
-        who = "Point" if classless else data.class_name(data.y[row])
+        who = "Point" if self.frame.classless else data.class_name(data.y[row])
         lines = [f"{who} at ({', '.join(num(value, digits) for value in values)})"]
         if kind_of(data) == "heights":
             lines[0] += f", with the target {num(data.y[row], 4)}"

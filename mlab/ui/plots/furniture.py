@@ -65,22 +65,37 @@ def length_of(words: Words, size: int) -> float:
     return sum(width_of(text, size, bold) for text, _, bold in words)
 
 
+def _arrowed(names: tuple[str, str], box: QRectF) -> list[str]:
+    return [
+        f"{elided(name, 0.45 * box.width(), bold=True)} {arrow}" if name else ""
+        for name, arrow in zip(names, "→↑", strict=True)
+    ]
+
+
+def axis_names(
+    painter: QPainter, theme: Theme, box: QRectF, names: tuple[str, str], top: float
+) -> None:
+    """Over the marks, on a patch of paper, so that no line runs through them."""
+    across, up = _arrowed(names, box)
+    right = QPointF(box.right() - 10 - width_of(across, bold=True), box.bottom() - 8)
+    for text, at in (across, right), (up, box.topLeft() + QPointF(10, top + 14)):
+        if text:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.colour("card", 0.8))
+            patch = QRectF(at.x() - 4, at.y() - 13, width_of(text, bold=True) + 8, 18)
+            painter.drawRoundedRect(patch, 4, 4)
+            write(painter, theme, at, [(text, "muted", True)], SMALL)
+
+
 def canvas_axes(
     painter: QPainter, theme: Theme, axes: Axes, names: tuple[str, str], top: float
 ) -> None:
-    """Ticks and names go inside the canvas, which leaves all its room to the data."""
+    """Ticks go inside the canvas, which leaves all its room to the data."""
     box = axes.box
-    across, up = (
-        f"{elided(name, 0.45 * box.width(), bold=True)} {arrow}" if name else ""
-        for name, arrow in zip(names, "→↑", strict=True)
-    )
+    across, up = _arrowed(names, box)
     top += box.top()
     name_starts = box.right() - 10 - width_of(across, bold=True)
-    at = QPointF(name_starts, box.bottom() - 8)
-    write(painter, theme, at, [(across, "muted", True)], SMALL)
-    write(
-        painter, theme, QPointF(box.left() + 10, top + 14), [(up, "muted", True)], SMALL
-    )
+
     for value, text in fitting_ticks(axes.xlim, box.width() / 1.6).items():
         x = axes.pixels((value, axes.ylim[0]))[0]
         left = x - width_of(text) / 2

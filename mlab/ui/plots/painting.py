@@ -17,14 +17,17 @@ def paint_picture(
     """The axes' writing keeps `top` pixels clear."""
     data, picture = frame.problem.data, frame.picture
     surface = Surface(painter, axes, theme, len(data))
+    names = picture.names or data.names
     fields = [x for x in picture.layers if isinstance(x, Scores | Regions | Heat)]
     for layer in fields:
         surface.draw(layer)
     if picture.axes:
-        furniture.canvas_axes(painter, theme, axes, picture.names or data.names, top)
+        furniture.canvas_axes(painter, theme, axes, names, top)
     marks = (x for x in picture.layers if x not in fields)
     for drawn in sorted(marks, key=lambda x: isinstance(x, Note | Handle)):
         surface.draw(drawn)
+    if picture.axes:
+        furniture.axis_names(painter, theme, axes.box, names, top)
 
 
 def readout_words(frame: Frame | None) -> Words:

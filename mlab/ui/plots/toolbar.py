@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QFrame, QLayout
 from mlab.core.edits import next_label
 from mlab.core.frame import Frame
 from mlab.core.points import MAX_CLASSES, Points, kind_of
-from mlab.labs import lab_info
 from mlab.ui.plots import sprites
 from mlab.ui.plots.canvas import Canvas
 from mlab.ui.theme import theme_of
@@ -48,7 +47,7 @@ class Toolbar(QFrame):
     def show_frame(self, frame: Frame) -> None:
         old, data = self._data, frame.problem.data
         heights = kind_of(data) == "heights"
-        self._classless = lab_info(frame.lab).ignores_classes(data) and not heights
+        self._classless = frame.classless and not heights
         self._data = None if frame.picture.places is None else data
         if old is not None and len(data.classes) < len(old.classes):
             self._gestures.class_index = 0
