@@ -132,7 +132,7 @@ def test_switching_in_mid_run_leaves_no_stale_picture_and_loses_nothing(open_win
     app.until(lambda: app.window.iteration > 0)
     app.window.session.updated.connect(lambda update: seen.append(update.frame.lab))
     QTest.keyClick(app.canvas, Qt.Key_K, Qt.ControlModifier)
-    QTest.keyClicks(app.window.focusWidget(), "voronoi")
+    QTest.keyClicks(app.window.focusWidget(), "neighbours")
     assert [info.id for info in app.window.sidebar.found()] == ["knn"]
     app.key(Qt.Key_Return)
     assert set(seen) == {"knn"}

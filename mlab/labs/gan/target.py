@@ -10,6 +10,7 @@ from scipy import ndimage
 from mlab.core.frozen import Frozen
 from mlab.core.points import Images, Points, Scaling
 from mlab.data.images import pixels, set_of
+from mlab.ml.threads import one_thread
 
 COMPONENTS = 40
 BINS = 16  # along each axis, for the JSD
@@ -33,13 +34,17 @@ class Principal(Scaling):
 
 def _product(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """In torch: numpy's threads would spin on afterwards, and slow the training."""
-    return (torch.tensor(a).float() @ torch.tensor(b)).numpy()
+    with one_thread():
+        return (torch.tensor(a).float() @ torch.tensor(b)).numpy()
 
 
 @cache
 def _principal(name: str) -> Principal:
     x = pixels(name, "train")[0].reshape(-1, 784)
-    variances, axes = np.linalg.eigh(np.cov(x.T, dtype=np.float32))
+    with one_thread():
+        variances, axes = (
+            v.numpy() for v in torch.linalg.eigh(torch.tensor(x).T.cov())
+        )
     spread, basis = np.sqrt(variances[::-1][:COMPONENTS]), axes[:, ::-1][:, :COMPONENTS]
     basis *= np.sign(basis[np.abs(basis).argmax(axis=0), range(COMPONENTS)])
     # Half-whitened: the first components count for more, and none is drowned.
