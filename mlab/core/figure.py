@@ -114,6 +114,14 @@ class Heat(Layer):
         return cls.of(rows[::-1], span, view, scale, cells=True)
 
 
+@dataclass(frozen=True, eq=False)
+class Photo(Layer):
+    """A picture in its own colours, first row on top."""
+
+    colours: np.ndarray  # (height, width, 3) bytes
+    corners: np.ndarray  # (2, 2): two opposite ones
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Stroke(Layer):
     colour: str = "ink"

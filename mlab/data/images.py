@@ -14,6 +14,7 @@ from mlab.core.points import Images, Points, Source
 SIDE = 28
 PHOTO_SIDE = 320  # a photo is reduced to fit this square
 DRAWING = "drawing"
+NUMBERS = "numbers"  # a tiny photo whose bytes are read as they are
 IMAGE_TITLES = {
     "mnist": "MNIST digits",
     "fashion-mnist": "Fashion-MNIST",

@@ -3,6 +3,7 @@
 import io
 import zlib
 from dataclasses import replace
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,12 +13,13 @@ import numpy as np
 from mlab.core.errors import InputError
 from mlab.core.files import read_bytes
 from mlab.core.points import PICTURE, Images, Points, Source
-from mlab.data.images import DRAWING, PHOTO_SIDE, SIDE, images, photo
+from mlab.data.images import DRAWING, NUMBERS, PHOTO_SIDE, SIDE, images, photo
 
 if TYPE_CHECKING:
     from PIL.Image import Image as Picture
 
 PHOTOS = {name: f"Photo: {name}" for name in ("cat", "coffee", "rocket")}
+PHOTOS[NUMBERS] = "A grid of numbers"
 SUFFIXES = (".png", ".jpg", ".jpeg")
 MAX_BYTES = 100_000_000
 MAX_PIXELS = 80_000_000
@@ -66,12 +68,25 @@ def as_photo(image: "Picture", source: Source) -> Points:
 
     flat = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
     flat.thumbnail((PHOTO_SIDE, PHOTO_SIDE))
-    return photo(np.asarray(flat.convert("RGB")), source)
+    colours = np.asarray(flat.convert("RGB"))
+    digest = zlib.crc32(colours.tobytes()) if source.title else 0
+    return photo(colours, replace(source, digest=digest))
 
 
+@cache
 def bundled_photo(name: str) -> Points:
+    if name == NUMBERS:
+        return photo(_numbers(), Source(name))
     raw = (files("mlab.resources") / "data" / f"photo_{name}.png").read_bytes()
     return as_photo(decoded(raw, name), Source(name))
+
+
+def _numbers() -> np.ndarray:
+    """Single digits: a bright block on a dim ground, placed anew in each channel."""
+    row, column, channel = np.indices((7, 7, 3))
+    block = (abs(row - 3 + channel) <= 2) & (abs(column - 4 + channel) <= 1)
+    grain = (row * row + column * (row + 2) + channel) % 5 // 2
+    return (6 * block + grain).astype(np.uint8)
 
 
 def ink_of(image: "Picture", name: str) -> np.ndarray:

@@ -82,6 +82,17 @@ class Surface:
         self._image(layer.codes, layer.view, colours, smooth=not layer.cells)
 
     @draw.register
+    def _photo(self, layer: figure.Photo) -> None:
+        corners = np.sort(self.axes.pixels(layer.corners), axis=0)
+        # Pixels that are large enough to count stay sharp.
+        smooth = bool(np.ptp(corners[:, 0]) < 2 * layer.colours.shape[1])
+        colours = self._unblurred(layer.colours, smooth)
+        height, width, _ = colours.shape
+        rgb = QImage.Format.Format_RGB888
+        image = QImage(colours.data, width, height, 3 * width, rgb)
+        self._stretch(image, QRectF(*(QPointF(*c) for c in corners)), smooth)
+
+    @draw.register
     def _pad(self, layer: figure.Pad) -> None:
         self.draw(figure.frame_of_tile(layer.corner, "accent", 2))
 
@@ -293,27 +304,27 @@ class Surface:
         self, codes: np.ndarray, view: View, colours: list[int], smooth: bool = True
     ) -> None:
         height, width = codes.shape
-        # Viewers of SVG would blur a small image.
-        fine = 1 + 400 // max(height, width) if self.exporting and not smooth else 1
-        upright = (
-            codes[::-1].repeat(fine, 0).repeat(fine, 1)
-            if fine > 1
-            else codes[::-1].copy()
-        )
+        upright = self._unblurred(codes[::-1], smooth)
+        rows, columns = upright.shape
         indexed = QImage.Format.Format_Indexed8
-        image = QImage(upright.data, fine * width, fine * height, fine * width, indexed)
+        image = QImage(upright.data, columns, rows, columns, indexed)
         image.setColorTable(colours)
         # Samples are at pixel centres, so the image overhangs by half a sample.
         half = view.span / np.maximum((width - 1, height - 1), 1) / 2
         (left, bottom), (right, top) = self.axes.pixels(view.corners + [-half, half])
-        if right - left > 1e6:  # a stale field, after a deep zoom
+        self._stretch(image, QRectF(left, top, right - left, bottom - top), smooth)
+
+    def _unblurred(self, rows: np.ndarray, smooth: bool) -> np.ndarray:
+        """A copy for Qt. It is enlarged for viewers of SVG, which blur a small one."""
+        fine = 1 + 400 // max(rows.shape[:2]) if self.exporting and not smooth else 1
+        return rows.repeat(fine, 0).repeat(fine, 1) if fine > 1 else rows.copy()
+
+    def _stretch(self, image: QImage, box: QRectF, smooth: bool) -> None:
+        if box.width() > 1e6:  # a stale field, after a deep zoom
             return
         self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        self.painter.drawImage(
-            QRectF(left, top, right - left, bottom - top),
-            image.convertToFormat(QImage.Format.Format_RGB32),
-        )
+        self.painter.drawImage(box, image.convertToFormat(QImage.Format.Format_RGB32))
         self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
