@@ -49,7 +49,7 @@ def scene(name, **params):
             9_472,
         ),
         (
-            {"shape": (7, 10), "size": 3, "size_across": 2}
+            {"shape": (7, 10), "channels": 1, "size": 3, "size_across": 2}
             | {"stride": 2, "stride_across": 3, "padding": 1, "padding_across": 0},
             [4, 3, 1],
             7,

@@ -49,7 +49,7 @@ def test_pixels_and_weights_are_typed_and_slid(open_window):
     app.pick(app.controls.form.fields["filter"].picker, "identity")
     assert_same(app.window.results["output"], results["input"][1:-1, 1:-1])
     app.pick(app.controls.data.source, "cat")
-    assert app.window.results["input"].shape == (213, 320, 1)
+    assert app.window.results["input"].shape == (213, 320, 3)
 
 
 def test_a_click_jumps_to_a_cell_and_step_goes_on(open_window):
@@ -99,7 +99,7 @@ def test_a_photo_shows_upright_in_its_own_colours(open_window, photo, how):
         drop(app, photo)
     else:
         name_the_file(app.press(app.stage.open), photo)
-    app.settle().type_into(app.controls.form.fields["channels"].entry, "3")
+    app.settle()
     assert app.controls.data.source.currentText() == "four.png"
     seen, (image,) = pixels(app.canvas.viewport()), app.layers(Photo)
     for i, j in np.ndindex(2, 2):

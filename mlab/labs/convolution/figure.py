@@ -126,9 +126,9 @@ def _arithmetic(m: Now, f: Focus, plan: Layout, sight: Sight) -> list[Layer]:
         products.above("= products"),
     ]
     if f.summed:
-        bias = stack.bias[f.filter]
-        said = "all channels" if deep else "sum"
-        said += f" {'−' if bias < 0 else '+'} {num(abs(bias))}" * bool(bias)
+        said = ("all channels" if deep else "sum") + " + bias" * bool(
+            stack.bias[f.filter]
+        )
         layers.append(products.below(f"{said} = {num(f.total)}", "ink", True))
     return layers
 

@@ -12,11 +12,12 @@ def named(name: str, rows: int, columns: int) -> np.ndarray:
     y, x = (
         np.indices((rows, columns)) - np.reshape([rows - 1, columns - 1], (2, 1, 1)) / 2
     )
-    cross = (abs(y) < 1) | (abs(x) < 1)
-    middle = (abs(y) < 1) & (abs(x) < 1)
-    identity = middle / middle.sum()
+    # With no middle row or column, the one before it stands in.
+    level, upright = np.ceil(y) == 0, np.ceil(x) == 0
+    cross, identity = level | upright, 1.0 * (level & upright)
     outline = cross.sum() * identity - cross  # Laplace's
-    bell = np.outer(*([math.comb(n - 1, i) for i in range(n)] for n in (rows, columns)))
+    down, across = ([math.comb(n - 1, i) for i in range(n)] for n in (rows, columns))
+    bell = np.outer(down, across)
     return (
         0.0
         + {

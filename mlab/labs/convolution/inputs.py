@@ -16,27 +16,29 @@ def image_of(data: Points, p: Params) -> np.ndarray:
     if p.pixels is None:
         return _from_data(data, p.index, p.shape, p.channels)
     given = np.array(p.pixels)
-    return given if given.ndim == 3 else given[..., None].repeat(p.channels, axis=2)
+    return (
+        given if given.ndim == 3 else given[..., None].repeat(p.channels or 1, axis=2)
+    )
 
 
 @lru_cache(4)
 def _from_data(
-    data: Points, index: int, shape: tuple[int, ...] | None, channels: int
+    data: Points, index: int, shape: tuple[int, ...] | None, channels: int | None
 ) -> np.ndarray:
     assert isinstance(data, Images) and data.source is not None
     if data.photo is None:
         grey = data.drawing
         grey = pixels(set_of(data), "test")[0][index, 0] if grey is None else grey
-        image = grey.astype(float)[..., None].repeat(channels, axis=2)
+        image = grey.astype(float)[..., None].repeat(channels or 1, axis=2)
     elif data.source.name == NUMBERS:
         rows, columns = (shape[0], shape[-1]) if shape else data.photo.shape[:2]
         tiled = data.photo.take(range(rows), 0, mode="wrap")
         tiled = tiled.take(range(columns), 1, mode="wrap")
-        return read_only(tiled[..., :channels].astype(float))
+        return read_only(tiled[..., : channels or 1].astype(float))
     else:
-        image = (
-            data.photo @ LUMA if channels == 1 else data.photo[..., :channels]
-        ) / 255
+        coloured = (data.photo[..., 1:] != data.photo[..., :1]).any()
+        depth = channels or (3 if coloured else 1)
+        image = (data.photo @ LUMA if depth == 1 else data.photo[..., :depth]) / 255
     return read_only(resampled(image, shape[0], shape[-1]) if shape else image)
 
 

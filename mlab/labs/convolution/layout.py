@@ -29,7 +29,10 @@ def input_tile(data: Points, axes: Pair) -> tuple[Tile, float]:
     """And the unit. A drawing's pad is a square of side 1, so it sets the scale."""
     down, across = axes
     longer = max(down.length, across.length)
-    tile = Tile.within((_LEFT, _TOP, _SIDE, _HEIGHT), down.padded, across.padded)
+    # There is room for a window that overhangs.
+    rows, columns = (max(axis.padded, axis.size) for axis in axes)
+    room = Tile.within((_LEFT, _TOP, _SIDE, _HEIGHT), rows, columns)
+    tile = room.part(0, 0, down.padded, across.padded)
     unit = 1 / (tile.width * longer) if is_drawing(data) else 1.0
     return tile.scaled(unit), unit
 

@@ -59,7 +59,7 @@ def _nested(array: np.ndarray) -> tuple[Any, ...]:
 
 
 @dataclass(frozen=True)
-class Pixels(Grid, Position):  # type: ignore[misc]
+class Pixels(Grid, Position):  # type: ignore[override]
     """Like a place on the old data, the window forgets it when new data comes."""
 
 
@@ -85,12 +85,12 @@ def _size_hint(p: "Params", data: Points) -> str:
 def _padding_hint(p: "Params", data: Points) -> str:
     rows, columns = p.sizes
     if p.strides != (1, 1) or rows != columns:
-        return "a side"
-    return f"a side; {rows // 2 if rows % 2 else 'none'} keeps the size"
+        return "on each side"
+    return f"{rows // 2 if rows % 2 else 'none'} keeps the size"
 
 
 def _channels_hint(p: "Params", data: Points) -> str:
-    if is_numbers(data, p):
+    if is_numbers(data, p) or not p.channels:
         return ""
     return ", ".join(COLOURS[: p.channels]) if p.channels > 1 else "grey"
 
@@ -178,12 +178,13 @@ class Params:
             suits=_forgets("pixels"),
         ),
     )
-    channels: int = param(
-        1,
+    channels: int | None = param(
+        None,
         _whole(
             "Channels",
             "The input's depth. One is grey; otherwise they are red, green and blue.",
             *(1, 3, 3),
+            none="The picture's own channels",
             hint=_channels_hint,
             suits=_forgets("pixels", "weights"),
         ),
