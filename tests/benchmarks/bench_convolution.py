@@ -6,13 +6,14 @@ from scipy import ndimage
 
 import mlab
 from mlab.core.figure import Knobs
+from tests.benchmarks import watching
 from tests.benchmarks.timing import in_turns, report
 from tests.benchmarks.watching import SIZE, Watch, drag_for
 
 
 @pytest.mark.parametrize(("filters", "size", "target"), [(6, 5, 1), (64, 7, 4)])
 def test_edit_to_maps(filters, size, target):
-    """ndimage is scipy's quickest filter at these sizes. Both work in float64."""
+    """Both sides work in float64."""
     layer = {"filters": filters, "size": size, "padding": size // 2, "shape": 224}
     run = mlab.Run("convolution", "cat", filter="random", **layer).finish()
     image, bank = run.results["input"], run.results["filters"]
@@ -37,8 +38,14 @@ def test_edit_to_maps(filters, size, target):
     assert report(f"Convolution edit to {filters} maps", ours, theirs, target)
 
 
+def up_and_down(centre, turn):
+    """A saw-tooth: at a turning point the weight would stand still."""
+    return centre + (0, 10 + 30 * turn % 90)
+
+
 @pytest.mark.parametrize(("scene", "target"), [("slide", 60), ("edges", 30)])
-def test_drag_a_weight(open_window, scene, target):
+def test_drag_a_weight(open_window, monkeypatch, scene, target):
+    monkeypatch.setattr(watching, "orbit", up_and_down)
     app = open_window(mlab.Run("convolution", scene=scene).finish(), size=SIZE)
     rate = drag_for(app, Watch(app), app.layers(Knobs)[-1].places[0], 3)
     assert report(f"Convolution drag, {scene}, a frame", 1 / rate, 1 / target, 0.95)
