@@ -48,7 +48,10 @@ BAD = {
     "many classes": (lambda r: r.set_data((np.eye(11, 2), range(11))), "limit is 10"),
     "nothing": (lambda r: r.set_data(None), "X"),
     "name": (lambda r: r.set_data("moon"), "Did you mean 'moons'"),
-    "targets": (lambda r: r.set_data("wave"), "not points with numeric targets"),
+    "targets": (
+        lambda r: r.set_data("wave"),
+        "not points with one input and a numeric target",
+    ),
     "seek ahead": (lambda r: r.seek(99), "from 0 to 2"),
     "seek behind": (lambda r: r.seek(-1), "from 0 to 2"),
     "steps": (lambda r: r.step(-1), "steps must be"),

@@ -112,7 +112,7 @@ def report(run: Engine, as_json: bool) -> None:
     )
     print(printable(run.message), end="\n\n")
     for name, value in run.results.items():
-        print(f"  {name:18}{_brief(value)}")
+        print(f"  {name:17} {_brief(value)}")
     print()
     for check in run.checks:
         print(f"  {check.state:18}{check.name}. {printable(check.detail)}")

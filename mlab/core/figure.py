@@ -250,6 +250,7 @@ class Knobs(Layer):
     step: float = 0.01  # for each pixel of a drag
     colour: str = "accent"
     boxed: bool = True  # without boxes, the lab writes the numbers itself
+    cell: Place | None = None  # and may give the width and height that each one covers
 
 
 @dataclass(frozen=True, eq=False)

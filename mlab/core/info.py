@@ -10,7 +10,7 @@ from mlab.core.points import MAX_COORDINATE, Kind, Points, kind_of, within_limit
 
 _KINDS = {
     "classes": "points in classes",
-    "targets": "points with numeric targets",
+    "targets": "points with one input and a numeric target",
     "heights": "points with two inputs and a numeric target",
     "places": "points",
     "images": "images",

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from numbers import Real
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -24,6 +24,7 @@ class Spec:
 
     label: str
     help: str
+    of_the_data: ClassVar[bool] = False  # then new data in the window resets it to None
     effect: Effect = field(default="refit", kw_only=True)
     advanced: bool = field(default=False, kw_only=True)  # folded away at first
     reframes: bool = field(default=False, kw_only=True)  # a change calls for Fit
@@ -183,6 +184,7 @@ class Typed(Spec):
 class Position(Spec):
     """A place on the canvas, set by dragging its handle. None lets the lab choose."""
 
+    of_the_data = True
     wanted = "a position such as [0.5, 1]"
 
     def parse(self, name: str, value: Any) -> tuple[float, float] | None:
@@ -201,6 +203,7 @@ class Position(Spec):
 class ClassPair(Spec):
     """The labels of two of the data's classes, or None."""
 
+    of_the_data = True
     wanted = 'two different labels, such as ["A", "C"]'
 
     def parse(self, name: str, value: Any) -> tuple[Any, ...] | None:
@@ -289,4 +292,11 @@ STANDARDIZE = Switch(
     effect="restart",
     reframes=True,
     when=lambda p, data: not data.regression,
+)
+# For labs whose fit is the same in any units.
+UNIT_FREE = replace(
+    STANDARDIZE,
+    help="It changes nothing here, as the fit does not depend on the units.",
+    effect="view",
+    when=lambda p, data: False,
 )

@@ -10,7 +10,7 @@ import numpy as np
 
 from mlab.api import Run
 from mlab.core.edits import Edit, Load, Problem, Set, unrelated
-from mlab.core.params import ClassPair, Position, effects, specs, updated
+from mlab.core.params import effects, specs, updated
 from mlab.core.points import Points
 from mlab.core.view import View
 from mlab.ui.shelf import Shelf, is_own
@@ -45,9 +45,7 @@ def scales(params: Any, data: Points) -> bool:
 def afresh(params: Any, standardize: bool) -> Set:
     """For new data, which the places and classes chosen on the old do not fit."""
     known = specs(params.__class__)
-    stale = {
-        n: None for n, spec in known.items() if isinstance(spec, Position | ClassPair)
-    }
+    stale = {n: None for n, spec in known.items() if spec.of_the_data}
     return Set(stale | ({"standardize": standardize} if "standardize" in known else {}))
 
 

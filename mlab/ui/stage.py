@@ -5,6 +5,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame
 
 from mlab.core.edits import Clear
+from mlab.core.figure import Plot
 from mlab.core.info import LabInfo
 from mlab.core.points import Images
 from mlab.labs import lab_info
@@ -30,6 +31,7 @@ class Stage(QFrame):
         self.setObjectName("stage")
         self._session = session
         self.info: LabInfo | None = None
+        self._beside_of = ""  # the lab that has a plot beside the canvas
         self.title, self.hint = ShrinkingLabel("title"), ShrinkingLabel("note")
         self.buttons = {
             "undo": button("Undo", "Take back the last change (Ctrl+Z)."),
@@ -96,13 +98,17 @@ class Stage(QFrame):
     def show_update(self, update: Update) -> None:
         frame = update.frame
         self.canvas.show_frame(frame)
-        narrows = self.companion.view is None and frame.picture.beside is not None
-        if (share := round(160 * frame.picture.share)) != self._views.stretch(1):
+        beside, share = frame.picture.beside, round(160 * frame.picture.share)
+        if frame.status == "needs-data" and self._beside_of == frame.lab and not beside:
+            # Its place is kept, or the canvas would jump as the first points arrive.
+            beside, share = Plot.blank("", "No model yet"), self._views.stretch(1)
+        self._beside_of = frame.lab if beside else ""
+        if share > self._views.stretch(1):  # or some points would go out of sight
+            self.canvas.fit_when_resized()
+        if share != self._views.stretch(1):
             self._views.setStretch(0, 160 - share)
             self._views.setStretch(1, share)
-        self.companion.show_view(frame.picture.beside)
-        if narrows:  # or half of the points would go out of sight
-            self.canvas.fit_when_resized()
+        self.companion.show_view(beside)
         self.toolbar.show_frame(frame)
         self.companion.under_tools = self.canvas.tools_width > self.canvas.width() - 8
         self._refresh_legend()

@@ -45,7 +45,9 @@ def up_and_down(centre, turn):
 
 @pytest.mark.parametrize(("scene", "target"), [("slide", 60), ("edges", 30)])
 def test_drag_a_weight(open_window, monkeypatch, scene, target):
-    monkeypatch.setattr(watching, "orbit", up_and_down)
+    monkeypatch.setattr(
+        watching, "orbit", lambda centre, turn, radius: up_and_down(centre, turn)
+    )
     app = open_window(mlab.Run("convolution", scene=scene).finish(), size=SIZE)
     rate = drag_for(app, Watch(app), app.layers(Knobs)[-1].places[0], 3)
     assert report(f"Convolution drag, {scene}, a frame", 1 / rate, 1 / target, 0.95)

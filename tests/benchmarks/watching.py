@@ -40,15 +40,15 @@ class Watch(QObject):
         self._tick = now
 
 
-def orbit(centre, turn):
-    return centre + 0.25 * np.array([np.cos(turn), np.sin(turn)])
+def orbit(centre, turn, radius=0.25):
+    return centre + radius * np.array([np.cos(turn), np.sin(turn)])
 
 
-def drag_for(driver, watch, start, duration, least_iteration=0):
+def drag_for(driver, watch, start, duration, least_iteration=0, radius=0.25):
     """Frames a second, under a mouse that reports 250 times a second."""
     began, mouse = perf_counter(), QTimer(interval=4, timerType=Qt.PreciseTimer)
     mouse.timeout.connect(
-        lambda: driver.carry(orbit(start, 8 * (perf_counter() - began)))
+        lambda: driver.carry(orbit(start, 8 * (perf_counter() - began), radius))
     )
     driver.grab(start)
     watch.painted.clear()

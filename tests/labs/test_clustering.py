@@ -362,3 +362,11 @@ def test_a_collapse_stops_at_the_stated_floor():
     assert states(run)[checks.MOMENTS.name] == "not-applicable"
     gain = run.set(floor=0.01).finish().results["log_likelihood"]
     assert gain - before["log_likelihood"] == pytest.approx(2 * np.log(10), abs=1e-3)
+
+
+def test_each_tenfold_drop_of_the_floor_adds_the_same_from_a_fresh_start():
+    runs = (
+        mlab.Run("clustering", scene="collapse", floor=f) for f in (0.1, 0.01, 0.001)
+    )
+    gains = np.diff([run.finish().results["log_likelihood"] for run in runs])
+    assert gains == pytest.approx(2 * np.log(10), abs=0.01)

@@ -153,7 +153,7 @@ def test_the_squared_length_turns_rings_into_a_threshold():
     assert run.results["empirical_risk"] == 0 and run.results["true_risk"] < 0.005
     assert run.results["w"].tolist() == [1] and 0.6**2 < -run.results["b"] < 1.5**2
     texts = [getattr(layer, "text", "") for layer in look(run).details.plots[0].layers]
-    assert {"object  (1.9, 0.9)", "‖x‖² = 4.42", "prediction  Class B"} <= set(texts)
+    assert {"object  (0.15, 0.05)", "‖x‖² = 0.025", "prediction  Class A"} <= set(texts)
     assert run.set(features="plain").finish().results["empirical_risk"] > 0.25
 
 
@@ -244,7 +244,7 @@ def test_conflicting_duplicates_set_a_floor(kind, loss, floor):
 
 def test_too_many_clusters_are_refused_and_an_empty_one_is_reported(monkeypatch):
     run = fitted(([[0, 0], [0, 0], [1, 1]], [0, 1, 1]), hide_labels=True, k=3)
-    assert run.status == "infeasible" and "only 2" in run.message
+    assert run.status == "needs-data" and "only 2" in run.message
     assert run.edit(look(run).offers[0].edit).finish().results["inertia"] == 0
     monkeypatch.setattr(kmeans, "plus_plus", lambda x, k, rng: np.r_[x[:1], [[99, 99]]])
     assert "1 cluster emptied" in fitted(noisy(0), hide_labels=True).message
@@ -316,3 +316,12 @@ def test_no_check_fails_over_many_seeds():
             run = fitted(data, seed=seed, **settings)
             assert not violated(run)
     assert_sound(run)
+
+
+def test_the_memoriser_loses_to_the_line_on_the_test_cars():
+    line, memory = (
+        mlab.Run("learning", scene="cars", rules=r).finish().results
+        for r in ("line", "memory")
+    )
+    assert 0 < memory["empirical_risk"] < line["empirical_risk"]
+    assert memory["test_risk"] > 2 * line["test_risk"]

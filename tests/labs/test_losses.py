@@ -372,3 +372,8 @@ def test_no_check_fails_over_fifty_seeds():
         spread, steepness = np.exp(rng.uniform(-2.9, 2.9, 2))
         run.set(mode="bayes", spread=spread, steepness=steepness, prior=rng.random())
         assert not violated(run.set(gap=rng.uniform(0, 8), threshold=rng.normal()))
+
+
+def test_a_typed_loss_is_not_read_where_its_slope_overflows():
+    run = mlab.Run("losses", mode="risk", loss="1/(1+exp(z))", posterior=0.5)
+    assert list(run.results["minimisers"]) == [-np.inf, np.inf]

@@ -365,3 +365,9 @@ def test_the_export_holds_residuals_and_every_coefficient(tmp_path):
     assert y - said == pytest.approx(residual)
     row = dict(zip(*csv_rows(tmp_path / "fit.history.csv"), strict=True))
     assert float(row["c14"]) == run.results["coefficients"][14]
+
+
+def test_too_much_ridge_is_not_called_overfitting():
+    assert (
+        "overfits" not in mlab.Run("polynomial", scene="wild-swings", ridge=1).message
+    )

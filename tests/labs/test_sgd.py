@@ -261,8 +261,9 @@ def test_one_over_k_stalls_on_a_flat_bowl():
 
 
 def test_momentum_cuts_through_the_valley():
-    fast, slow = mlab.Run("sgd", scene="valley").step(30).results["paths"].values()
-    assert np.hypot(*fast[-1]) < 0.12 and np.hypot(*slow[-1]) > 1.3
+    fast, slow = mlab.Run("sgd", scene="valley").step(16).results["paths"].values()
+    assert np.hypot(*fast[-1]) < np.hypot(*slow[-1]) / 4
+    assert np.abs(fast[10:, 1]).max() < np.abs(slow[10:, 1]).min() / 3  # the swings
 
 
 def test_exact_search_turns_at_right_angles():

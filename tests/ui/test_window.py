@@ -329,3 +329,19 @@ def test_the_tally_leads_to_checks_that_are_out_of_sight(open_window):
     before = app.controls.findings.visibleRegion().boundingRect().height()
     app.press(tally)
     assert app.controls.findings.visibleRegion().boundingRect().height() > before + 100
+
+
+@pytest.mark.parametrize("cleared", ["in the window", "before it opens"])
+def test_first_points_stay_in_view_when_a_plot_appears_beside_them(
+    open_window, cleared
+):
+    if cleared == "in the window":
+        app = open_window("logistic")
+        app.press(app.stage.buttons["clear"])
+    else:
+        app = open_window(mlab.Run("logistic", (np.empty((0, 2)), [])))
+    low, high = app.canvas.corners()
+    app.click(low + 0.1 * (high - low)).press(app.stage.toolbar.classes.buttons["1"])
+    app.click(low + 0.7 * (high - low)).settle()
+    low, high = app.canvas.corners()
+    assert app.frame.picture.beside and ((low < app.data.x) & (app.data.x < high)).all()

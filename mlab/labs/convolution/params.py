@@ -59,8 +59,8 @@ def _nested(array: np.ndarray) -> tuple[Any, ...]:
 
 
 @dataclass(frozen=True)
-class Pixels(Grid, Position):  # type: ignore[override]
-    """Like a place on the old data, the window forgets it when new data comes."""
+class Pixels(Grid):
+    of_the_data = True
 
 
 def _whole(label: str, help: str, low: int, high: int, top: int, **more: Any) -> Number:

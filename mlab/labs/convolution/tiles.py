@@ -145,16 +145,16 @@ class Tile:
         sets: Callable[[Cell, float], Any],
         step: float,
     ) -> Knobs:
-        """Several to a cell, which may be much larger than one knob's reach."""
-        rows, columns = np.indices((4 * self.rows, 2 * self.columns)).reshape(2, -1)
-        cells = list(zip((rows // 4).tolist(), (columns // 2).tolist(), strict=True))
+        rows, columns = np.indices((self.rows, self.columns)).reshape(2, -1)
+        cells = list(zip(rows.tolist(), columns.tolist(), strict=True))
         return Knobs(
-            self.at((rows + 0.5) / 4, (columns + 0.5) / 2),
-            values[rows // 4, columns // 2],
+            self.at(rows + 0.5, columns + 0.5),
+            values[rows, columns],
             [f"{name} {cell}" for cell in cells],
             lambda index, value: sets(cells[index], value),
             step,
             boxed=False,
+            cell=(self.width, self.height),
         )
 
 

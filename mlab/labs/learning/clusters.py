@@ -39,7 +39,7 @@ def too_many(data: Points, p: Params) -> Ending | None:
     if p.k <= places:
         return None
     return Ending(
-        "infeasible",
+        "needs-data",
         f"{p.k} clusters need {p.k} distinct points, and the data has only {places}.",
         (Offer(f"Use {count(places, 'cluster')}", Set({"k": places})),),
         "Too many clusters.",

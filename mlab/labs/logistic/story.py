@@ -69,6 +69,8 @@ def narrate(m: Now) -> str:
     if m.status == "stopped" and p.solver == "gd" and not warning:
         if step_size(s, p) * s.risk.smoothness > 2:
             return f"The steps may be too long: 1/L is {num(1 / s.risk.smoothness)}."
+        if step_size(s, p) * s.risk.smoothness < 0.1:
+            return f"The steps are very short: 1/L is {num(1 / s.risk.smoothness)}."
         cure = "Newton's method" + " or standardising" * (not p.standardize)
         return f"Descent crawls along a narrow valley. Try {cure}."
     return _deed(m) + warning

@@ -83,6 +83,7 @@ def _search(shape: Shape, eta: np.ndarray) -> np.ndarray:
     ends = np.where(
         risk(loss, eta, refined) <= least + rounding, refined, grid[[first, last]]
     )
+    ends[0, first == 0], ends[1, last == len(grid) - 1] = -shape.reach, shape.reach
     # A floor that is met within rounding, and kept to the edge, is an asymptote.
     gentle = risks[rows, [before, after]] < least + 1_000 * rounding
     ends[:, gentle[0] & (grid[first] > 1) & (last == after)] = shape.reach

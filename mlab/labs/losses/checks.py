@@ -16,7 +16,7 @@ CRITERION = Theorem("If convex: calibrated ⇔ ℓ′(0) < 0")
 LEAST_RISK = Theorem("No score has less risk than the minimiser")
 BAYES = Theorem("No rule errs less than the Bayes rule")
 EXCESS = Theorem("Excess 0-1 risk ≤ excess hinge risk")
-FEWEST = Theorem("No line errs less than the best 0-1 rule")
+FEWEST = Theorem("No loss beats the best 0-1 threshold")
 CEILING = Theorem("Errors are at most the total loss")
 LEAST_LOSS = Theorem("No nearby line has less loss")
 

@@ -2,7 +2,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from mlab.core.pairs import PAIR
-from mlab.core.params import Choice, Number, Typed, param
+from mlab.core.params import UNIT_FREE, Choice, Number, Typed, param
 from mlab.core.points import Points
 from mlab.labs.losses import typed
 
@@ -187,6 +187,7 @@ class Params:
         None,
         replace(PAIR, when=lambda p, data: p.mode == "points" and PAIR.when(p, data)),
     )
+    standardize: bool = param(False, UNIT_FREE)
 
     def column(self, data: Points) -> int:
         return int(self.axis == "y" and data.inputs == 2)

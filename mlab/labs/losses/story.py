@@ -85,25 +85,33 @@ def _bayes(m: Now, shape: Shape) -> str:
 
 
 def _points(m: Now, shape: Shape) -> str:
+    along = f"From {m.params.axis} alone: " * (m.data.inputs == 2)
+    story = _of_line(m, shape)
+    return along + story[0].lower() + story[1:] if along else story
+
+
+def _of_line(m: Now, shape: Shape) -> str:
     fit, found = fit_of(m), m.results
     errors, fewest = count(found["errors"], "error"), f"{fit.fewest:,}"
     if shape.name == "zero-one":
         right = percent(found["accuracy"])
         return f"Of all thresholds, the best makes {errors}: it is {right} correct."
     if not found["attained"]:
+        ties = ", but for points on it" * bool(fit.fewest)
         return (
-            "A threshold parts the classes, so a steeper line always has less loss, "
+            f"A threshold parts the classes{ties}, "
+            "so a steeper line always has less loss, "
             f"and none is best. The one drawn makes {errors}."
         )
     if fit.line.slope == fit.line.height == 0:
         return (
             "No line has less loss than w = 0, b = 0, whose every score is 0, a "
-            f"mistake. The best 0-1 rule makes {count(fit.fewest, 'error')}."
+            f"mistake. The best threshold makes {count(fit.fewest, 'error')}."
         )
     which = "line of least loss" if shape.convex else "line that a local search found"
     flat = " is flat, and" * (fit.line.slope == 0)
     if found["errors"] > fit.fewest:
         return (
-            f"The {which}{flat} makes {errors}. The best 0-1 rule makes only {fewest}."
+            f"The {which}{flat} makes {errors}. The best threshold makes only {fewest}."
         )
     return f"The {which}{flat} makes {errors}, and no threshold makes fewer."

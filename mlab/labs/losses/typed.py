@@ -24,11 +24,12 @@ def margins(reach: float) -> np.ndarray:
 def read(text: str) -> tuple[Program, Program, float]:
     """The loss, its slope, and how far from 0 it stays finite."""
     tree = parse(text, VARIABLES)
-    value = Program([tree], VARIABLES)
+    value, slope = (Program([t], VARIABLES) for t in (tree, derivative(tree, "z")))
     for reach in _REACHES:
         z = margins(reach)
         (loss,) = value(z)
-        if not (faults := ~(np.abs(loss) < _LARGEST)).any():
+        overflows = reach > _REACHES[-1] and not np.isfinite(slope(z[[0, -1]])).all()
+        if not ((faults := ~(np.abs(loss) < _LARGEST)).any() or overflows):
             break
     else:
         raise InputError(
@@ -40,7 +41,7 @@ def read(text: str) -> tuple[Program, Program, float]:
             f"A loss is never negative. This one is, at z = {_nearest_one(z[faults])}. "
             "Add a constant, or write max(0, …)."
         )
-    return value, Program([derivative(tree, "z")], VARIABLES), reach
+    return value, slope, reach
 
 
 def _nearest_one(z: np.ndarray) -> str:

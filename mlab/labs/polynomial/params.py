@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from mlab.core.params import Choice, Number, Switch, param
+from mlab.core.params import UNIT_FREE, Choice, Number, Switch, param
 from mlab.core.points import Points
 from mlab.core.words import count
 
@@ -142,6 +142,7 @@ class Params:
             hint=lambda p, data: "for the monomial counter",
         ),
     )
+    standardize: bool = param(False, UNIT_FREE)
 
     @property
     def reach(self) -> int:

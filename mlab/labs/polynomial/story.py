@@ -50,6 +50,8 @@ def _fit(s: State) -> str:
         return f"{said}."
     best = int(true.argmin())
     said += f". On fresh points it is {num(true[k] * (true[k] > s.rounding))}"
+    if s.p.ridge:  # too much or too little ridge could be the cause, and not the degree
+        return f"{said}."
     if true[k] <= 1.25 * true[best] + s.rounding:
         return f"{said}, and no degree does much better."
     return f"{said}: it {'underfits' if k < best else 'overfits'}."

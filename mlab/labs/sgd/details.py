@@ -149,7 +149,7 @@ def _gradients(m: Now, big: bool) -> Plot:
         ticks,
         ticks,
         True,
-        share=1,
+        share=0 if big else 1,
     )
 
 

@@ -19,7 +19,7 @@ _MOST_RINGED = 200
 
 def home(data: Points, p: Params) -> Home:
     if needs(data, p) or (p.model, p.show) == ("line", "points"):
-        return Home(data.plane, None)
+        return Home(data.plane, np.ones(2) if p.model == "centre" else None)
     f = objective_of(data, p)
     places = maps.around(f, origin(f, p))
     if p.model == "line":

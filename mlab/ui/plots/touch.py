@@ -27,7 +27,8 @@ def _knob_at(knobs: Knobs, axes: Axes, pixel: np.ndarray) -> int | None:
     if not len(pixels):
         return None
     if pixels.ndim == 2:
-        distance = (np.abs(pixels - pixel) / KNOB_SIZE * 2).max(axis=1)
+        size = KNOB_SIZE if knobs.cell is None else np.abs(axes.zoom * knobs.cell)
+        distance = (np.abs(pixels - pixel) / size * 2).max(axis=1)
     else:
         start, along = pixels[:, 0], pixels[:, 1] - pixels[:, 0]
         share = ((pixel - start) * along).sum(1) / np.maximum((along**2).sum(1), 1e-9)
