@@ -1,8 +1,12 @@
-"""A dense network and its backward pass written out."""
+"""A dense network and its backward pass written out.
+
+The same lines serve tensors and numpy arrays. A small network steps several times
+faster on arrays, since its time goes on calling the operations, not on doing them.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,10 +21,12 @@ _HUGE = 1e4  # a norm of the weights past which float32 outputs may overflow
 
 _aten = torch.ops.aten
 
+Values = Any  # a tensor or a numpy array, whichever the weights are
+
 
 class Activation(NamedTuple):
-    apply: Callable[[Tensor], Tensor]  # in place
-    back: Callable[[Tensor, Tensor], Tensor]  # a slope, and the output that it is at
+    apply: Callable[[Values], Values]  # in place
+    back: Callable[[Values, Values], Values]  # a slope, and the output that it is at
     module: Callable[[], nn.Module]
 
 
@@ -39,19 +45,92 @@ ACTIVATIONS = {
 }
 
 
+def _sigmoid(z: np.ndarray) -> np.ndarray:
+    z[...] = 0.5 + 0.5 * np.tanh(0.5 * z)  # 1 / (1 + e⁻ᶻ), but it cannot overflow
+    return z
+
+
+_ON_ARRAYS = {
+    "leaky": (
+        lambda z: np.maximum(z, LEAK * z, out=z),
+        lambda d, h: np.where(h > 0, d, LEAK * d),
+    ),
+    "relu": (lambda z: np.maximum(z, 0, out=z), lambda d, h: d * (h > 0)),
+    "tanh": (lambda z: np.tanh(z, z), lambda d, h: d * (1 - h * h)),
+    "sigmoid": (_sigmoid, lambda d, h: d * h * (1 - h)),
+    "linear": ACTIVATIONS["linear"][:2],
+}
+
+
+def _affine(b: np.ndarray, x: np.ndarray, W: np.ndarray) -> np.ndarray:
+    z = x.dot(W)
+    z += b
+    return z
+
+
+class Library(NamedTuple):
+    """The few operations that torch and numpy spell differently."""
+
+    activations: dict[str, Activation]
+    affine: Callable[..., Values]  # b + x W
+    times: Callable[..., Values]
+    total: Callable[..., Values]
+    add: Callable[..., Values]  # a + alpha·b
+    norm: Callable[..., Values]
+    sign: Callable[..., Values]
+    zeros_like: Callable[..., Values]
+
+
+_TORCH = Library(
+    ACTIVATIONS,
+    torch.addmm,
+    torch.matmul,
+    torch.sum,
+    torch.add,
+    torch.linalg.vector_norm,
+    torch.sign,
+    torch.zeros_like,
+)
+_NUMPY = Library(
+    {n: Activation(*pair, ACTIVATIONS[n].module) for n, pair in _ON_ARRAYS.items()},
+    _affine,
+    np.ndarray.dot,
+    np.add.reduce,
+    lambda a, b, alpha: a + alpha * b,
+    lambda a: a.dot(a) ** 0.5,
+    np.sign,
+    np.zeros_like,
+)
+
+
+def library(values: Values) -> Library:
+    return _NUMPY if isinstance(values, np.ndarray) else _TORCH
+
+
+def as_array(values: Values) -> np.ndarray:
+    return values if isinstance(values, np.ndarray) else values.cpu().numpy()
+
+
+class Dropout(NamedTuple):
+    """Which hidden units each row of one batch goes without."""
+
+    keep: float
+    masks: list[Values]  # by hidden layer: 0, or 1/keep so that the mean is unchanged
+
+
 class Dense:
     """All weights live in one vector, so an optimiser's step is a few operations."""
 
     def __init__(
         self,
         sizes: Sequence[int],
-        flat: Tensor,
+        flat: Values,
         memory: Memory,
         activation: str = "leaky",
     ) -> None:
         self.activation = activation
         self.sizes, self.flat, self.memory = tuple(sizes), flat, memory
-        self.gradient = torch.zeros_like(flat)
+        self.gradient = library(flat).zeros_like(flat)
         self.layers = self._views(flat)  # (W, b), with W of shape (in, out)
         self._slopes = self._views(self.gradient)
 
@@ -71,33 +150,63 @@ class Dense:
         flat = torch.tensor(np.concatenate(parts), dtype=torch.float32)
         return cls(sizes, flat.to(device), Memory(), activation)
 
-    def forward(self, x: Tensor) -> list[Tensor]:
+    def forward(self, x: Values, dropout: Dropout | None = None) -> list[Values]:
         """The input to each layer, and last the output."""
-        values, activate = [x], ACTIVATIONS[self.activation].apply
-        for W, b in self.layers[:-1]:
-            values.append(activate(torch.addmm(b, values[-1], W)))
+        on = library(x)
+        values, activate = [x], on.activations[self.activation].apply
+        for layer, (W, b) in enumerate(self.layers[:-1]):
+            h = activate(on.affine(b, values[-1], W))  # h = σ(x W + b)
+            values.append(h * dropout.masks[layer] if dropout else h)
         W, b = self.layers[-1]
-        return [*values, torch.addmm(b, values[-1], W)]
+        return [*values, on.affine(b, values[-1], W)]
 
-    def __call__(self, x: Tensor) -> Tensor:
+    def __call__(self, x: Values) -> Values:
         return self.forward(x)[-1]
 
-    def deltas(self, values: list[Tensor], delta: Tensor) -> list[Tensor]:
+    def deltas(
+        self, values: list[Values], delta: Values, dropout: Dropout | None = None
+    ) -> list[Values]:
         """From the loss's slope at the output, its slope at each layer's sums."""
-        found, back = [delta], ACTIVATIONS[self.activation].back
-        for (W, _), h in zip(self.layers[:0:-1], values[-2:0:-1], strict=True):
-            found.append(back(found[-1] @ W.T, h))
+        on = library(delta)
+        found, back = [delta], on.activations[self.activation].back
+        for layer in range(len(self.layers) - 1, 0, -1):
+            d, h = on.times(found[-1], self.layers[layer][0].T), values[layer]
+            if dropout:  # back through the mask, to the unit's output before it
+                d, h = d * dropout.masks[layer - 1], h * dropout.keep
+            found.append(back(d, h))  # δ = (δ' Wᵀ) σ'
         return found[::-1]
 
-    def backward(self, values: list[Tensor], delta: Tensor) -> None:
+    def backward(
+        self, values: list[Values], delta: Values, dropout: Dropout | None = None
+    ) -> None:
         """Set `gradient`, given the loss's slope at the output."""
-        deltas = self.deltas(values, delta)
+        on, deltas = library(delta), self.deltas(values, delta, dropout)
         for (dW, db), h, d in zip(self._slopes, values, deltas, strict=False):
-            torch.mm(h.T, d, out=dW)  # ∂/∂W = hᵀ δ
-            torch.sum(d, 0, out=db)
+            on.times(h.T, d, out=dW)  # ∂/∂W = hᵀ δ
+            on.total(d, 0, out=db)
 
-    def input_slope(self, values: list[Tensor], delta: Tensor) -> Tensor:
+    @property
+    def slopes(self) -> list[tuple[Values, Values]]:
+        """`gradient` in the shapes of `layers`."""
+        return self._slopes
+
+    def input_slope(self, values: list[Values], delta: Values) -> Values:
         return self.deltas(values, delta)[0] @ self.layers[0][0].T
+
+    def dropout(self, rate: float, rows: int, rng: np.random.Generator) -> Dropout:
+        """Drop each hidden unit, in each row, with probability `rate`."""
+        keep, edges = 1 - rate, list(accumulate(self.sizes[1:-1], initial=0))
+        draws = rng.random((rows, edges[-1]), np.float32)
+        masks = self.like((draws < keep) * np.float32(1 / keep))
+        return Dropout(keep, [masks[:, a:b] for a, b in pairwise(edges)])
+
+    def penalise_weights(self, l1: float, l2: float) -> None:
+        """Add the gradient of l1·Σ|w| + l2·Σw². The biases are free."""
+        for (W, _), (dW, _) in zip(self.layers, self._slopes, strict=True):
+            if l1:
+                dW += l1 * library(W).sign(W)
+            if l2:
+                dW += 2 * l2 * W
 
     def penalise_slope(self, x: Tensor, weight: float) -> None:
         """Add the gradient of weight · mean (‖∇f(x)‖ − 1)², for a scalar f of ReLUs.
@@ -118,26 +227,39 @@ class Dense:
 
     def descend(self, rule: str, rate: float, beta: float) -> bool:
         """One step down `gradient`. Refuses one that would blow the weights up."""
-        direction = RULES[rule](self.gradient, self.memory, beta)
-        stepped = torch.add(self.flat, direction, alpha=-rate)
-        if not float(torch.linalg.vector_norm(stepped)) < _HUGE:
+        on, direction = (
+            library(self.flat),
+            RULES[rule](self.gradient, self.memory, beta),
+        )
+        stepped = on.add(self.flat, direction, alpha=-rate)
+        if not float(on.norm(stepped)) < _HUGE:
             return False
-        self.flat.copy_(stepped)
+        self.flat[...] = stepped
         return True
 
+    def like(self, array: np.ndarray) -> Values:
+        """The array in the form and place of the weights."""
+        if isinstance(self.flat, np.ndarray):
+            return array.astype(self.flat.dtype, copy=False)
+        return torch.tensor(array, dtype=self.flat.dtype).to(self.flat.device)
+
     def to(self, device: torch.device) -> "Dense":
-        """A copy."""
-        tensors = {
-            k: v.to(device)
-            for k, v in vars(self.memory).items()
-            if isinstance(v, Tensor)
-        }
-        memory = replace(self.memory, **tensors)  # type: ignore[arg-type]
-        return Dense(
-            self.sizes, self.flat.to(device, copy=True), memory, self.activation
-        )
+        """A copy on tensors."""
+        return self._converted(lambda v: torch.as_tensor(v).to(device, copy=True))
+
+    def on_arrays(self, dtype: type = np.float32) -> "Dense":
+        """A copy on numpy arrays."""
+        return self._converted(lambda v: as_array(v).astype(dtype))
+
+    def _converted(self, copied: Callable[[Values], Values]) -> "Dense":
+        held = vars(self.memory).items()
+        sums = {k: copied(v) for k, v in held if isinstance(v, Tensor | np.ndarray)}
+        memory = replace(self.memory, **sums)
+        return Dense(self.sizes, copied(self.flat), memory, self.activation)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Dense":
+        if isinstance(self.flat, np.ndarray):
+            return self._converted(np.copy)
         return self.to(self.flat.device)
 
     def reframe_input(self, scale: np.ndarray, shift: np.ndarray) -> None:
@@ -155,7 +277,7 @@ class Dense:
     def module(self) -> nn.Sequential:
         """A copy on the CPU."""
         parts: list[nn.Module] = []
-        for W, b in self.layers:
+        for W, b in (map(torch.as_tensor, layer) for layer in self.layers):
             linear = nn.Linear(
                 len(W), len(b), device="meta"
             )  # which draws no random numbers
@@ -164,10 +286,10 @@ class Dense:
             parts += [linear, ACTIVATIONS[self.activation].module()]
         return nn.Sequential(*parts[:-1])
 
-    def _views(self, flat: Tensor) -> list[tuple[Tensor, Tensor]]:
-        shapes = list(pairwise(self.sizes))
-        parts = flat.split([n for i, o in shapes for n in (i * o, o)])
-        return [
-            (W.view(shape), b)
-            for shape, W, b in zip(shapes, parts[::2], parts[1::2], strict=True)
-        ]
+    def _views(self, flat: Values) -> list[tuple[Values, Values]]:
+        views, start = [], 0
+        for inputs, outputs in pairwise(self.sizes):
+            end = start + inputs * outputs
+            W = flat[start:end].reshape(inputs, outputs)
+            views.append((W, flat[end : (start := end + outputs)]))
+        return views

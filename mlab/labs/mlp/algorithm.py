@@ -1,0 +1,112 @@
+"""A multilayer perceptron, trained on mini-batches by backpropagation."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from mlab.core.edits import Offer, Set
+from mlab.core.lab import Breather, Ending, LastPhase, Phase
+from mlab.core.points import Points
+from mlab.labs.mlp.inputs import chosen
+from mlab.labs.mlp.objective import loss_name, slope
+from mlab.labs.mlp.params import Params
+from mlab.labs.mlp.state import State
+from mlab.ml.dense import Dense, Dropout, Values, as_array
+
+BETA = 0.9  # of momentum and Adam
+_STEPS = 12_000  # of the optimiser, in one budget
+_BREATH = 2e7  # multiply-adds between two chances to pause
+_OVERHEAD = 5e5  # what the calls of one step cost, in multiply-adds
+
+quietly = np.errstate(all="ignore")  # a step that overflows is refused, not warned of
+
+
+def step(s: State, data: Points, p: Params) -> Iterator[Phase]:
+    """One epoch: each training point once. It pauses to show the first batch."""
+    net, loss, size = s.net, loss_name(data, p), p.batch_size
+    order = s.rng.permutation(s.split.train)
+    x, y = map(net.like, s.examples(data, order))
+    breath = math.ceil(_BREATH / (_OVERHEAD + size * len(net.flat)))
+    for batch, start in enumerate(range(0, len(order), size)):
+        xs, ys = x[start : start + size], y[start : start + size]
+        dropout = net.dropout(p.dropout, len(xs), s.rng) if p.dropout else None
+
+        values = forward(net, xs, dropout)
+        if batch == 0:
+            yield Phase("forward", rows=order[:size])
+
+        backward(net, values, ys, loss, p, dropout)
+        if batch == 0:
+            yield Phase("backward", rows=order[:size], slopes=slopes_of(net))
+
+        if not update(net, p):
+            s.blown_up = True
+            break
+        if batch == 0:
+            yield Phase("update", rows=order[:size])
+        elif batch % breath == 0:
+            yield Breather("batches", done=batch + 1)
+    s.close_epoch()
+    yield LastPhase("epoch")
+
+
+@quietly
+def forward(net: Dense, x: Values, dropout: Dropout | None) -> list[Values]:
+    return net.forward(x, dropout)
+
+
+@quietly
+def backward(
+    net: Dense,
+    values: list[Values],
+    y: Values,
+    loss: str,
+    p: Params,
+    dropout: Dropout | None = None,
+) -> None:
+    """The gradient of the batch's mean loss, plus l1·Σ|w| + l2·Σw²."""
+    net.backward(values, slope(loss, values[-1], y) / len(y), dropout)
+    if p.l1 or p.l2:
+        net.penalise_weights(p.l1, p.l2)
+
+
+@quietly
+def update(net: Dense, p: Params) -> bool:
+    """w ← w − rate·direction, unless that would blow the weights up."""
+    return net.descend(p.optimizer, p.learning_rate, BETA)
+
+
+def slopes_of(net: Dense) -> np.ndarray:
+    return as_array(net.gradient).copy()
+
+
+def needs(data: Points, p: Params) -> Ending | None:
+    if not len(data):
+        return Ending("needs-data", "Add some points to learn from.")
+    if len(data.present) == 1:
+        return Ending("needs-data", "Add a point of a second class.")
+    if not chosen(data, p):
+        offer = Offer("Use x₁", Set({"features": ["x1"]}))
+        return Ending("needs-data", "This data has no x₂. Choose an input.", (offer,))
+    return None
+
+
+def ending(s: State, data: Points, p: Params) -> Ending | None:
+    if not s.blown_up:
+        return None
+    why = "The steps are too long"
+    offers = [
+        Offer("A tenth of the rate", Set({"learning_rate": p.learning_rate / 10}))
+    ]
+    if p.optimizer == "sgd" and p.learning_rate * p.l2 > 1:
+        why = "Rate × L2 exceeds 1, so the penalty overshoots 0"
+        offers.append(Offer("No L2", Set({"l2": 0})))
+    message = f"{why}: the weights blow up. These are the last finite ones; rewind."
+    return Ending("diverged", message, tuple(offers))
+
+
+def budget(s: State) -> int:
+    if s.by_hand:  # training at once would wipe out what the user wants to see
+        return -1
+    return min(max(_STEPS // s.batches, 10), 1_000)

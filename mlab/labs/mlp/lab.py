@@ -1,0 +1,37 @@
+from mlab.core.lab import Lab
+from mlab.labs.mlp import (
+    algorithm,
+    answers,
+    checks,
+    details,
+    figure,
+    objective,
+    state,
+    story,
+)
+from mlab.ml.dense import Dense
+from mlab.ml.optimizers import adam
+
+LAB = Lab(
+    needs=algorithm.needs,
+    start=state.start,
+    resume=state.resume,
+    move=state.move,
+    step=algorithm.step,
+    ending=algorithm.ending,
+    budget=algorithm.budget,
+    measure=answers.measure,
+    result_names=answers.RESULTS,
+    results=answers.results,
+    predict=answers.predict,
+    field=answers.field,
+    model=answers.model,
+    checks=checks.checks,
+    narrate=story.narrate,
+    picture=figure.picture,
+    details=details.details,
+    home=figure.home,
+    table=answers.table,
+    numbers=answers.numbers,
+    code=(algorithm.step, Dense.forward, objective.slope, adam),
+)

@@ -1,0 +1,67 @@
+"""One sentence on what just happened."""
+
+import numpy as np
+
+from mlab.core.words import count, num, percent
+from mlab.labs.mlp.answers import network, standing
+from mlab.labs.mlp.figure import chosen_neuron
+from mlab.labs.mlp.state import Now
+from mlab.ml.optimizers import NAMES
+
+
+def narrate(m: Now) -> str:
+    s = m.state
+    if m.phase and m.phase.name not in ("epoch", "batches"):
+        return _first_batch(m)
+    if s.by_hand:
+        return f"A weight is set by hand, and Play learns on from it. {_standing(m)}"
+    if s.rescaled:
+        return "The points have moved far, so the columns are standardised afresh."
+    if chosen_neuron(m):
+        return f"The canvas shows {m.params.neuron}. Click it again for the output."
+    if not s.epochs:
+        return f"Untrained. An epoch is {count(s.batches, 'step')}. {_standing(m)}"
+    return f"{_standing(m)} {_trouble(m)}".strip()
+
+
+def _first_batch(m: Now) -> str:
+    assert m.phase is not None
+    batch = count(len(m.phase["rows"]), "point")
+    if m.phase.name == "forward":
+        return f"Forward: a batch of {batch} goes through the layers."
+    if m.phase.name == "backward":
+        return "Backward: the error flows back, and gives every weight its slope."
+    rest = count(m.state.batches - 1, "more step")
+    return f"Update: {NAMES[m.params.optimizer]} moves each weight. {rest} to go."
+
+
+def _standing(m: Now) -> str:
+    now, data = m.once(standing), m.data
+    if data.regression:
+        words, train, test = (
+            "Typical error",
+            num(now.loss**0.5),
+            num(now.test_loss**0.5),
+        )
+    else:
+        words, train, test = "Right on", percent(now.score), percent(now.test_score)
+    if not len(m.state.split.test):
+        return f"{words} {train} in training."
+    return f"{words} {train} in training and {test} in testing."
+
+
+def _trouble(m: Now) -> str:
+    p, now, net = m.params, m.once(standing), m.once(network)
+    if p.hidden and not any(W.any() for W, _ in net.layers):
+        return "With every weight 0, only the last bias learns."
+    if dead := m.results["dead_units"]:
+        state = "dead" if p.activation == "relu" else "saturated"
+        return f"{dead} of {count(sum(p.widths), 'neuron')} {state}."
+    W = net.layers[0][0]
+    if p.hidden and W.shape[1] > 1 and np.allclose(W, W[:, :1]):
+        return "Identical neurons act as one."
+    if p.activation == "linear" or not p.hidden:
+        return "It is affine in its inputs."
+    if len(m.state.split.test) >= 20 and now.score - now.test_score > 0.1:
+        return "It overfits."
+    return ""
