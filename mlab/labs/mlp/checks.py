@@ -78,7 +78,8 @@ def _autograd(probe: Probe) -> Check:
 
 def _difference(probe: Probe) -> Check:
     """Along the gradient, the loss must rise at the rate of the gradient's length."""
-    net, length = probe.net.on_arrays(np.float64), np.linalg.norm(probe.net.gradient)
+    net = probe.net.on_arrays(np.float64)
+    length = float(np.linalg.norm(probe.net.gradient))
     if probe.gain > _STEEPEST:
         return DIFFERENCE.not_applicable(_TOO_STEEP)
     if length < 1e-7:

@@ -85,7 +85,7 @@ def _loss(history: np.ndarray) -> Plot:
 
 
 def _accuracy(history: np.ndarray) -> Plot:
-    low = min(0.5, math.floor(4 * np.nanmin(history[:, 3:])) / 4)
+    low = 0.5 if np.nanmin(history[:, 3:]) >= 0.5 else 0
     plot = _by_epoch("Accuracy", history[:, 0], history[:, 3:], (low - 0.02, 1.02))
     return replace(plot, yticks={v: f"{v:.0%}" for v in (low, (low + 1) / 2, 1)})
 

@@ -9,11 +9,13 @@ import numpy as np
 from mlab.core.figure import (
     Boxes,
     Dots,
+    Heat,
     Knobs,
     Layer,
     Note,
     Place,
     Plot,
+    Scores,
     Segments,
     Zone,
 )
@@ -36,17 +38,9 @@ from mlab.ml.optimizers import Memory
 ROWS = 8  # of a hidden layer at a time
 SHARE = 0.56
 _LABELS, _TOP = 2.2, 0.92  # the room left of the inputs, and the buttons' height
-_BUTTON, _BIAS = 0.56, 0.24  # sides
-_SIZES = (0.03, 0.2, 0.5, 1, 2, 4)  # of a weight, from which its line is a step bolder
-_STYLES = (
-    (1, 0.12),
-    (1, 0.3),
-    (1, 0.6),
-    (1.4, 0.7),
-    (2, 0.75),
-    (2.8, 0.8),
-    (3.8, 0.85),
-)
+_BUTTON, _BIAS = 0.56, 0.2  # sides
+_SIZES = (0.05, 0.3, 0.7, 1.5, 3)  # of a weight, from which its line is a step bolder
+_STYLES = ((1, 0.08), (1, 0.22), (1, 0.45), (1, 0.85), (1.8, 0.8), (2.8, 0.8))
 _SIGNS = (1, "primal"), (-1, "dual")
 
 
@@ -67,6 +61,8 @@ def diagram(m: Now, view: View) -> Plot:
         drawn, found = maps.tiles(layer[some], x)
         pictures.append(drawn)
         centres.append(found)
+    if len(units[-1]) == 1 and m.data.inputs == 2:
+        pictures[-1] = _as_on_canvas(m, seen.layers[-1][0], pictures[-1])
     lines, knobs = _weights(m, shown, centres)
     layers = (
         *pictures,
@@ -84,6 +80,15 @@ def diagram(m: Now, view: View) -> Plot:
         title, subtitle = "Gradient", "the way that each weight is pushed"
     limits = (0, width), (0.5 - rows, 0.5 + _TOP)
     return Plot(title, subtitle, layers, *limits, {}, {}, True, share=SHARE)
+
+
+def _as_on_canvas(m: Now, out: np.ndarray, tile: Layer) -> Layer:
+    """The one output's map, in the canvas's colours."""
+    assert isinstance(tile, Heat)
+    if m.data.regression:
+        return Heat.of(-out, (-1, 1), tile.view, "belief")
+    negative, positive = m.data.present
+    return Scores.of(2 * out, tile.view, (negative, positive))
 
 
 def _page(width: int, page: int) -> np.ndarray:
@@ -126,11 +131,13 @@ def _weights(
     weights, biases = on_show(net)
     drawn, drawn_biases = weights, biases
     if (slopes := _slopes(m)) is not None:
-        pushes = -slopes.astype(float) * (4.5 / (float(np.abs(slopes).max()) or 1))
+        pushes = -slopes.astype(float) * (3.5 / (float(np.abs(slopes).max()) or 1))
         drawn, drawn_biases = on_show(Dense(net.sizes, pushes, Memory()))
     strokes: list[Layer] = []
     grade = np.digitize(np.abs(drawn), _SIZES)
+    bold = 1.5 if len(lines) < 60 else 1  # a few lines have room to be thicker
     for level, (width, opacity) in enumerate(_STYLES):
+        width *= bold if level > 1 else 1
         for sign, colour in _SIGNS:
             if (some := (grade == level) & ((drawn < 0) == (sign < 0))).any():
                 strokes.append(

@@ -11,7 +11,6 @@ from mlab.core.figure import (
     Plot,
     Regions,
     Rings,
-    Scores,
     class_colour,
 )
 from mlab.core.points import Points
@@ -27,7 +26,7 @@ from mlab.labs.mlp.answers import (
     values_of,
 )
 from mlab.labs.mlp.diagram import diagram
-from mlab.labs.mlp.marks import level, points, thinned
+from mlab.labs.mlp.marks import class_map, level, points, thinned
 from mlab.labs.mlp.params import Params
 from mlab.labs.mlp.state import Now
 from mlab.labs.mlp.untangle import untangled
@@ -100,20 +99,7 @@ def _output(m: Now, view: View) -> list[Layer]:
             Heat.of(-levels, (-1, 1), view, "belief", label=label),
             Curves(paths, opacity=0.35),
         ]
-    grids, field = scores.T.reshape(-1, *shape), Layer()
-    if len(grids) == 1:
-        # A score's colour deepens as tanh(1.1 s), so this follows 2p − 1.
-        field = Scores.of(grids[0] / 2.2, view, (data.present[0], data.present[1]))
-        leads = grids
-    else:
-        chances = class_chances(scores).T.reshape(grids.shape)
-        field = Heat.of_leads(chances, data.present, view)
-        second, best = np.partition(grids, -2, axis=0)[-2:]
-        leads = grids - np.where(grids == best, second, best)
-    if m.params.flat_colours:
-        field = Regions.of(values_of(m, scores).reshape(shape), view)
-    borders = sum((contours(lead, view, (0,))[0] for lead in leads), ())
-    return [field, Curves(borders, width=2 if len(grids) == 1 else 1.4)]
+    return class_map(m, scores, view)
 
 
 def _graph(m: Now, view: View) -> list[Layer]:

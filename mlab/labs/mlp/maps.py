@@ -14,7 +14,7 @@ from mlab.labs.mlp.state import Now
 
 SIDE, GAP = 25, 5  # samples along a map, and between two maps
 TILE = SIDE / (SIDE + GAP)  # a map's side, where maps lie 1 apart
-SHADES = (-1.2, 1.2)  # the deepest colours would hide the marks on them
+SHADES = (-1.6, 1.6)  # the deepest colours would hide the marks on them
 ASPECT = 1.4  # of the room beside the canvas
 
 

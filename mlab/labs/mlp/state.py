@@ -8,7 +8,6 @@ import numpy as np
 
 from mlab.core.device import Device
 from mlab.core.lab import Moment
-from mlab.core.params import with_view_of
 from mlab.core.points import Points, Scaling
 from mlab.labs.mlp import wiring
 from mlab.labs.mlp.inputs import Split, features, standardising
@@ -33,7 +32,7 @@ class State:
     epochs: int = 0
     blown_up: bool = False
     rescaled: bool = False  # the last edit moved the data out of the old scaling
-    by_hand: bool = False  # the last edit set a weight, and nothing else
+    by_hand: bool = False  # the last edit set a weight
     overwritten: dict[str, float] = field(default_factory=dict)  # kept for Undo
 
     @property
@@ -116,7 +115,6 @@ def resume(last: State, data: Points, p: Params) -> State:
     undone = {n: v for n, v in last.overwritten.items() if n not in wanted}
     changed = {n: v for n, v in wanted.items() if written.get(n) != v}
     overwritten = wiring.write(net, units, undone | changed) | last.overwritten
-    others = replace(with_view_of(p, last.p), weights=p.weights)
 
     split = Split.of(data, p.test_fraction, last.offset)
     inputs, target = _scalings(data, split, last)
@@ -130,7 +128,7 @@ def resume(last: State, data: Points, p: Params) -> State:
         target=target,
         blown_up=False,
         rescaled=inputs is not last.inputs or target is not last.target,
-        by_hand=bool(undone or changed) and others == p,
+        by_hand=bool(undone or changed) and p.weights != last.p.weights,
         overwritten={n: v for n, v in overwritten.items() if n in wanted},
     )
     return _settled(new, net)

@@ -20,7 +20,7 @@ def narrate(m: Now) -> str:
     if chosen_neuron(m):
         return f"The canvas shows {m.params.neuron}. Click it again for the output."
     if not s.epochs:
-        return f"Untrained. An epoch is {count(s.batches, 'step')}. {_standing(m)}"
+        return f"Untrained. An epoch is {count(s.batches, 'update')}. {_standing(m)}"
     return f"{_standing(m)} {_trouble(m)}".strip()
 
 
@@ -31,7 +31,7 @@ def _first_batch(m: Now) -> str:
         return f"Forward: a batch of {batch} goes through the layers."
     if m.phase.name == "backward":
         return "Backward: the error flows back, and gives every weight its slope."
-    rest = count(m.state.batches - 1, "more step")
+    rest = count(m.state.batches - 1, "more update")
     return f"Update: {NAMES[m.params.optimizer]} moves each weight. {rest} to go."
 
 
@@ -54,6 +54,8 @@ def _trouble(m: Now) -> str:
     p, now, net = m.params, m.once(standing), m.once(network)
     if p.hidden and not any(W.any() for W, _ in net.layers):
         return "With every weight 0, only the last bias learns."
+    if len(m.state.split.test) >= 20 and now.score - now.test_score > 0.1:
+        return "It overfits."
     if dead := m.results["dead_units"]:
         state = "dead" if p.activation == "relu" else "saturated"
         return f"{dead} of {count(sum(p.widths), 'neuron')} {state}."
@@ -62,6 +64,4 @@ def _trouble(m: Now) -> str:
         return "Identical neurons act as one."
     if p.activation == "linear" or not p.hidden:
         return "It is affine in its inputs."
-    if len(m.state.split.test) >= 20 and now.score - now.test_score > 0.1:
-        return "It overfits."
     return ""

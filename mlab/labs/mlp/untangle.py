@@ -3,12 +3,11 @@
 import numpy as np
 
 from mlab.core.charts import padded
-from mlab.core.figure import Curves, Layer, Plot, Segments
+from mlab.core.figure import Curves, Layer, Plot
 from mlab.core.view import View
 from mlab.labs.mlp.answers import network
-from mlab.labs.mlp.marks import points, thinned
+from mlab.labs.mlp.marks import class_map, points, thinned
 from mlab.labs.mlp.state import Now
-from mlab.ml.geometry import line_across
 
 _LINES, _SAMPLES = 11, 49
 _MOST_POINTS = 600
@@ -60,11 +59,13 @@ def untangled(m: Now) -> Plot:
             places += part * h @ basis
     xlim, ylim = padded(places[:n, 0], 0.1), padded(places[:n, 1], 0.1)
     lines = places[n:].reshape(len(grid), -1, 2)
-    layers: list[Layer] = [Curves(tuple(lines), colour="faint", opacity=0.6)]
-    if depth == last and w is not None and not data.regression:
-        centre, reach = places[:n].mean(0), 3 * max(np.ptp(xlim), np.ptp(ylim))
-        around = View(*(centre[:, None] + (-reach, reach)).tolist(), 2, 2)  # type: ignore[call-arg]
-        layers.append(Segments(line_across(w @ basis, b[0], around), width=2.2))
+    layers: list[Layer] = []
+    if depth == last and not data.regression and (w is not None or len(W) <= 2):
+        middle, reach = np.mean([xlim, ylim], 1), max(np.ptp(xlim), np.ptp(ylim))
+        (x0, y0), (x1, y1) = middle - reach, middle + reach
+        around = View((x0, x1), (y0, y1), 100, 100)
+        layers += class_map(m, around.places @ (basis.T @ W) + b, around)
+    layers.append(Curves(tuple(lines), colour="muted", opacity=0.35))
     layers += points(m, places[:n], rows, 0.75)
 
     if depth != int(depth):
