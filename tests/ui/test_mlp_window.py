@@ -71,3 +71,11 @@ def test_the_high_pen_raises_the_ground(open_window):
     assert low[2] > low[0] and high[0] > high[2]  # blue, and orange
     app.press(app.stage.toolbar.classes.buttons["1"]).click((0, -3.1))
     assert len(app.data) == 41 and app.data.y[-1] == app.data.y[:-1].max()
+
+
+def test_the_first_points_stay_where_they_are_clicked(open_window):
+    app = open_window(mlab.Run("mlp", (np.empty((0, 2)), [])))
+    before = app.canvas.corners()
+    app.click((-1, 0)).press(app.stage.toolbar.classes.buttons["1"]).click((1, 0))
+    assert app.window.results["accuracy"] is not None
+    np.testing.assert_allclose(app.canvas.corners(), before)

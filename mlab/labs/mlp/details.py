@@ -79,7 +79,9 @@ def _logarithms(values: np.ndarray) -> np.ndarray:
 def _loss(history: np.ndarray) -> Plot:
     logs = _logarithms(history[:, 1:3])
     low, high = np.nanmin(logs), np.nanmax(logs)
-    ylim = min(low - 0.05, math.floor(high) - 0.05), max(high, math.ceil(low)) + 0.1
+    if math.floor(high) <= math.ceil(low):  # room for two ticks
+        low, high = math.floor(low), math.floor(high) + 1
+    ylim = low - 0.05, high + 0.1
     plot = _by_epoch("Loss", history[:, 0], logs, ylim)
     return replace(plot, yticks=log_ticks(ylim))
 

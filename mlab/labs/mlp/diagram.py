@@ -23,6 +23,7 @@ from mlab.core.view import View
 from mlab.labs.mlp import maps
 from mlab.labs.mlp.answers import dead, network
 from mlab.labs.mlp.maps import TILE, squares
+from mlab.labs.mlp.marks import SHARE
 from mlab.labs.mlp.params import (
     FEATURES,
     LARGEST_WEIGHT,
@@ -36,7 +37,6 @@ from mlab.ml.dense import Dense
 from mlab.ml.optimizers import Memory
 
 ROWS = 8  # of a hidden layer at a time
-SHARE = 0.56
 _LABELS, _TOP = 2.2, 0.92  # the room left of the inputs, and the buttons' height
 _BUTTON, _BIAS = 0.56, 0.2  # sides
 _SIZES = (0.05, 0.3, 0.7, 1.5, 3)  # of a weight, from which its line is a step bolder
@@ -68,7 +68,7 @@ def diagram(m: Now, view: View) -> Plot:
         *pictures,
         *lines,
         Boxes(squares(np.vstack(centres)), 0, colour="muted"),
-        Boxes(squares(places[~on], TILE + 0.04), 0.78, colour="card"),
+        Boxes(squares(places[~on], TILE + 0.04), 0.62, colour="card"),
         *_inputs(m, places),
         *_neurons(m, shown, centres),
         *_buttons(p, xs, shown),

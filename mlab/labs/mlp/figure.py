@@ -1,5 +1,7 @@
 """The canvas: what the network, or one of its neurons, makes of every place."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mlab.core.figure import (
@@ -13,6 +15,7 @@ from mlab.core.figure import (
     Rings,
     class_colour,
 )
+from mlab.core.lab import only_points
 from mlab.core.points import Points
 from mlab.core.view import Home, View
 from mlab.core.words import num, percent
@@ -26,7 +29,7 @@ from mlab.labs.mlp.answers import (
     values_of,
 )
 from mlab.labs.mlp.diagram import diagram
-from mlab.labs.mlp.marks import class_map, level, points, thinned
+from mlab.labs.mlp.marks import SHARE, class_map, extremes, level, points, thinned
 from mlab.labs.mlp.params import Params
 from mlab.labs.mlp.state import Now
 from mlab.labs.mlp.untangle import untangled
@@ -42,7 +45,16 @@ def home(data: Points, p: Params) -> Home:
         room = (0, 0 if data.regression else 1.12)  # for the probabilities
         return Home(np.concatenate([data.plane, data.plane + room]), None)
     spread = data.scaling(True).scale
-    return Home(data.plane, np.ones(2) if spread.max() < 3 * spread.min() else None)
+    alike = not any(data.names) and spread.max() < 3 * spread.min()
+    return Home(data.plane, np.ones(2) if alike else None)
+
+
+def waiting(data: Points, p: Params) -> Picture:
+    """The canvas keeps its size, or the first click would move the plane."""
+    blank = replace(Plot.blank("Network", "It appears with the data."), share=SHARE)
+    return replace(
+        only_points(data, p), beside=None if p.beside == "nothing" else blank
+    )
 
 
 def picture(m: Now, view: View) -> Picture:
@@ -94,7 +106,7 @@ def _output(m: Now, view: View) -> list[Layer]:
     if data.regression:
         levels = level(m, values_of(m, scores)).clip(-9, 9).reshape(shape)
         paths = sum(contours(levels, view, (-0.75, -0.25, 0.25, 0.75)), ())
-        label = f"{num(data.y.min())} to {num(data.y.max())}"
+        label = " to ".join(map(num, extremes(m)))
         return [
             Heat.of(-levels, (-1, 1), view, "belief", label=label),
             Curves(paths, opacity=0.35),

@@ -29,6 +29,7 @@ LAB = Lab(
     checks=checks.checks,
     narrate=story.narrate,
     picture=figure.picture,
+    waiting=figure.waiting,
     details=details.details,
     home=figure.home,
     table=answers.table,

@@ -9,6 +9,7 @@ from mlab.core.view import View
 from mlab.core.words import count
 from mlab.labs.mlp.answers import dead, network
 from mlab.labs.mlp.inputs import features
+from mlab.labs.mlp.marks import SHARE, level
 from mlab.labs.mlp.params import Params, offered
 from mlab.labs.mlp.state import Now
 
@@ -45,7 +46,9 @@ def maps_of(m: Now, view: View) -> Maps:
     parts = [
         shaded(features(s.inputs.forward(x), offered(m.data)), "linear"),
         *(shaded(h, net.activation) for h in hidden),
-        np.tanh(out / 2),
+        level(m, s.target.back(out)).clip(-1, 1)
+        if m.data.regression
+        else np.tanh(out / 2),
     ]
     inputs, *layers = (part.T.reshape(part.shape[1], -1, SIDE) for part in parts)
     return Maps(inputs, layers)
@@ -108,5 +111,13 @@ def whole_layer(m: Now, view: View) -> Plot:
     subtitle = f"{count(len(maps), 'neuron')}; click one"
     limits = (-0.5, columns - 0.5), (centres[-1, 1] - 0.5, 0.5)
     return Plot(
-        f"Layer {layer}", subtitle, layers, *limits, {}, {}, True, pick=pick, share=0.52
+        f"Layer {layer}",
+        subtitle,
+        layers,
+        *limits,
+        {},
+        {},
+        True,
+        pick=pick,
+        share=SHARE,
     )

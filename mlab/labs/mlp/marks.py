@@ -9,6 +9,7 @@ from mlab.labs.mlp.answers import class_chances, values_of
 from mlab.labs.mlp.state import Now
 from mlab.ml.geometry import contours
 
+SHARE = 0.56  # of the width, for the plot beside the canvas
 _SIZES = (0.5, 0.7, 0.9, 1.15)  # of a target's marker, as it lies further out
 
 
@@ -21,10 +22,16 @@ def thinned(m: Now, most: int) -> np.ndarray:
     return rows[(m.data.ids[rows] * 2**0.5) % 1 < most / len(rows)]
 
 
+def extremes(m: Now) -> tuple[float, float]:
+    """Of the targets. While they are all equal, those that the two pens draw."""
+    low, high = float(m.data.y.min()), float(m.data.y.max())
+    return (low, high) if low < high else (min(low, -1), max(high, 1))
+
+
 def level(m: Now, targets: np.ndarray) -> np.ndarray:
     """−1 at the data's lowest target, and 1 at its highest."""
-    low, high = m.data.y.min(), m.data.y.max()
-    return (2 * targets - low - high) / (high - low or 1)
+    low, high = extremes(m)
+    return (2 * targets - low - high) / (high - low)
 
 
 def points(m: Now, places: np.ndarray, rows: np.ndarray, size: float) -> list[Layer]:

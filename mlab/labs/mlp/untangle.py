@@ -6,7 +6,7 @@ from mlab.core.charts import padded
 from mlab.core.figure import Curves, Layer, Plot
 from mlab.core.view import View
 from mlab.labs.mlp.answers import network
-from mlab.labs.mlp.marks import class_map, points, thinned
+from mlab.labs.mlp.marks import SHARE, class_map, points, thinned
 from mlab.labs.mlp.state import Now
 
 _LINES, _SAMPLES = 11, 49
@@ -77,4 +77,4 @@ def untangled(m: Now) -> Plot:
         subtitle = "one axis for each neuron"
         if width > 2:
             subtitle = f"a flat shadow of its {width} dimensions"
-    return Plot(title, subtitle, tuple(layers), xlim, ylim, {}, {}, True, share=0.5)
+    return Plot(title, subtitle, tuple(layers), xlim, ylim, {}, {}, True, share=SHARE)
