@@ -126,9 +126,8 @@ class Add(PointEdit):
     def changes(self, data: Points) -> dict[str, Any]:
         x = self.places[:, : data.inputs]
         if kind_of(data) == "heights":  # the two pens draw the lowest and the highest
-            ends = (
-                (data.y.min(), data.y.max()) if len(set(data.y[:99])) > 1 else (-1, 1)
-            )
+            varied = len(data) and np.ptp(data.y)
+            ends = (data.y.min(), data.y.max()) if varied else (-1, 1)
             return _extended(
                 data, x, np.full(len(x), float(ends[self.class_index > 0]))
             )

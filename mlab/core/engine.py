@@ -129,8 +129,10 @@ class Engine:
         if now.ending and now.ending.message:
             return now.ending.message
         story = self.contract.narrate(m)
-        if not now.ending and now.iteration - now.edited_at == self.budget:
-            return f"The budget of {count(self.budget, 'step')} is spent. {story}"
+        spent = now.iteration - now.edited_at == self.budget
+        if spent and not now.ending and not self._timeline.mid_iteration:
+            steps = count(self.budget, self.contract.unit)
+            return f"The budget of {steps} is spent. {story}"
         return story
 
     # Moving in time

@@ -109,6 +109,7 @@ class Lab(Generic[S, P]):
     resume: Callable[[S, Points, P], S] | None = None  # None: every edit restarts
     move: Callable[[S, Device], S] | None = None  # if the state holds tensors
     budget: Callable[[S], int] = lambda state: 1_000
+    unit: str = "step"  # what one iteration is called
     measure: Callable[[S], tuple[float, ...]] = lambda state: ()
     measure_every: Callable[[Points], int] = lambda data: 1
     epoch: Callable[[S], int] | None = None

@@ -28,6 +28,7 @@ class Spec:
     effect: Effect = field(default="refit", kw_only=True)
     advanced: bool = field(default=False, kw_only=True)  # folded away at first
     reframes: bool = field(default=False, kw_only=True)  # a change calls for Fit
+    waits: bool = field(default=False, kw_only=True)  # the window does not run on
     # Its control shows only when this is true of the parameters and data.
     when: Callable[[Any, Points], bool] = field(default=lambda p, d: True, kw_only=True)
     # Other parameters that the window sets along with a new value of this one.
@@ -145,7 +146,7 @@ class Numbers(Spec):
     none: str = ""  # when given, None is valid too, and this says what it means
 
     def parse(self, name: str, value: Any) -> tuple[float, ...] | None:
-        if self.none and value is None:
+        if self.none and (value is None or not _as_list(value)):
             return None
         if not 1 <= len(parts := _as_list(value)) <= self.most:
             raise self._refuse(name, value)
@@ -257,13 +258,16 @@ def updated(params: Any, changes: Mapping[str, Any]) -> Any:
     )
 
 
-def effects(old: Any, new: Any) -> set[Effect]:
-    """The effects of the parameters that differ."""
-    return {
-        spec.effect
+def differing(old: Any, new: Any) -> list[Spec]:
+    return [
+        spec
         for name, spec in specs(old.__class__).items()
         if getattr(old, name) != getattr(new, name)
-    }
+    ]
+
+
+def effects(old: Any, new: Any) -> set[Effect]:
+    return {spec.effect for spec in differing(old, new)}
 
 
 def with_view_of(shown: Any, params: Any) -> Any:

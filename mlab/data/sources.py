@@ -12,7 +12,6 @@ from mlab.core.files import Progress, as_path, unwatched
 from mlab.core.info import LabInfo
 from mlab.core.points import MAX_CLASSES, PICTURE, Kind, Points, Source, kind_of
 from mlab.data import TITLES, dataset, photos, points
-from mlab.data.arrays import numbers
 from mlab.data.bundled import TABLES, load_table
 from mlab.data.tables.choice import Choice, Name, to_points
 from mlab.data.tables.layout import Options
@@ -132,17 +131,20 @@ def resolve(
     if "classes" not in takes and "targets" in takes:
         made = points(*arrays, regression=True)
         return made if len(made) else points(np.empty((0, 1)), [], regression=True)
-    if "heights" in takes and len(arrays) == 2 and _measured(arrays[1]):
+    if "heights" in takes and len(arrays) == 2 and _measured(arrays[1], like):
         return points(*arrays, regression=True)
     return points(*arrays, regression=None if "targets" in takes else False)
 
 
-def _measured(y: Any) -> bool:
-    """Whether these are too many different numbers to be classes."""
+def _measured(y: Any, like: Points | None) -> bool:
+    """Whether these are numbers to predict, rather than classes."""
     try:
-        return len(np.unique(numbers("y", y))) > MAX_CLASSES
-    except InputError:
+        values = np.asarray(y, float)
+    except (TypeError, ValueError):
         return False
+    stays = like is not None and like.regression
+    whole = np.array_equal(values, values.round(), equal_nan=True)
+    return stays or not whole or len(np.unique(values)) > MAX_CLASSES
 
 
 def carried_over(data: Points, info: LabInfo) -> Points:

@@ -10,7 +10,7 @@ import numpy as np
 
 from mlab.api import Run
 from mlab.core.edits import Edit, Load, Problem, Set, unrelated
-from mlab.core.params import effects, specs, updated
+from mlab.core.params import differing, specs, updated
 from mlab.core.points import Points
 from mlab.core.view import View
 from mlab.ui.shelf import Shelf, is_own
@@ -215,10 +215,15 @@ class Player:
         change()
         self.shelf.changed(run)
         after = run.problem
-        looked = effects(before.params, after.params) <= {"view"}
-        if not (looked and (after.data, after.seed) == (before.data, before.seed)):
+        same = (after.data, after.seed) == (before.data, before.seed)
+        changed = [
+            s for s in differing(before.params, after.params) if s.effect != "view"
+        ]
+        if changed or not same:
+            waits = same and all(spec.waits for spec in changed)
             self._follows = follows
-            self._goal = self._finish if follows and self.speed is None else None
+            runs_on = follows and self.speed is None and not waits
+            self._goal = self._finish if runs_on else None
         if _framing(after) != _framing(before):
             self.wants_fit = True
         elif run.data is not before.data and not by_hand:

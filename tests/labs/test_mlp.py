@@ -12,6 +12,8 @@ from mlab.core.edits import Add, Move
 from mlab.core.figure import Curves, Dots, Heat, Knobs
 from mlab.core.history import weight
 from mlab.core.words import strict
+from mlab.data.tables.choice import guess_label
+from mlab.data.tables.reader import read_table
 from mlab.labs.mlp import algorithm, answers, details, objective
 from mlab.labs.mlp.params import ACTIVATIONS, FEATURES
 from mlab.ml import dense
@@ -198,10 +200,10 @@ def test_data_of_another_scale_is_standardised_afresh():
     assert run.step(60).results["accuracy"] > 0.9
 
 
-def test_a_weight_set_by_hand_waits_undoes_and_then_learns():
+def test_a_weight_set_by_hand_undoes_and_then_learns():
     run = mlab.Run("mlp").step(5)
     before = run.results["weights"]
-    run.set(weights={"x2>h1.3": 2.5, "out": -1, "gone>h6.1": 1}).finish()
+    run.set(weights={"x2>h1.3": 2.5, "out": -1, "gone>h6.1": 1})
     assert (layers(run)[0][0][1, 2], layers(run)[2][1][0]) == (2.5, -1)
     assert (run.results["weights"] != before).sum() == 2
     assert_same(run.undo().results["weights"], before)
@@ -228,6 +230,21 @@ def test_heights_come_from_a_table_and_are_saved_and_exported(tmp_path):
     assert float(first[4]) == pytest.approx(run.predict(HOUSES[0])[0])
     twin = mlab.load(tmp_path / "run.mlab")
     assert_same(snapshot(twin.step(2)), snapshot(run.step(2)))
+
+
+@pytest.mark.parametrize(
+    ("y", "regression"),
+    [([0.5, 1.25, 3, 2], True), ([0, 1, 1, 0], False), (list("abba"), False)],
+)
+def test_a_few_fractions_are_heights_and_whole_numbers_are_classes(y, regression):
+    assert mlab.Run("mlp", (HOUSES[:4], y)).data.regression == regression
+
+
+def test_heights_stay_heights_and_their_export_has_no_label(tmp_path):
+    run = mlab.Run("mlp", (HOUSES, PRICES))
+    run.export(tmp_path / "run.csv")
+    assert guess_label(read_table(tmp_path / "run.csv")) is None
+    assert run.set_data((HOUSES[:4], [1, 2, 2, 1])).data.regression
 
 
 def test_the_state_does_not_grow():

@@ -22,6 +22,7 @@ SAMPLE = Number("Sample", "", min=1, max=10**9, span=(1, 1), whole=True)
 
 _ID_NAME = re.compile(r"(.*[ _.])?(id|ID|Id)|.*[a-z](Id|ID)")
 _PREDICTION = "prediction"  # mlab's own CSV has one beside the label
+_SPLITS = {"train", "training", "test", "val", "valid", "validation"}
 
 Name = str | int | None
 
@@ -37,12 +38,19 @@ class Choice:
     standardize: bool = False  # the columns, before taking principal components
 
 
+def _splits(column: Column) -> bool:
+    """Whether it only says which rows are for training."""
+    return (
+        bool(column.words) and {str(w).lower() for w in column.words or ()} <= _SPLITS
+    )
+
+
 def guess_label(table: Table, taken: Sequence[Column] = ()) -> Column | None:
     if table.target:
         marked = table.find(table.target)
         if marked not in taken and (marked.words or marked.levels is not None):
             return marked
-    columns = [c for c in table.columns if c.name != _PREDICTION]
+    columns = [c for c in table.columns if c.name != _PREDICTION and not _splits(c)]
     few = {
         column: len(column.levels)
         for column in columns

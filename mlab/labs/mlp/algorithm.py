@@ -107,6 +107,4 @@ def ending(s: State, data: Points, p: Params) -> Ending | None:
 
 
 def budget(s: State) -> int:
-    if s.by_hand:  # training at once would wipe out what the user wants to see
-        return -1
     return min(max(_STEPS // s.batches, 10), 1_000)

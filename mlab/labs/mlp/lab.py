@@ -20,6 +20,7 @@ LAB = Lab(
     step=algorithm.step,
     ending=algorithm.ending,
     budget=algorithm.budget,
+    unit="epoch",
     measure=answers.measure,
     result_names=answers.RESULTS,
     results=answers.results,

@@ -245,7 +245,10 @@ class Params:
         0, Page("Page", "Which eight of a wide layer's neurons show.", effect="view")
     )
     weights: tuple[tuple[str, float], ...] = param(
-        (), Weights("Weights", "Weights and biases set by hand, in the diagram.")
+        (),
+        Weights(
+            "Weights", "Weights and biases set by hand, in the diagram.", waits=True
+        ),
     )
 
     random = True

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem, QWidget
 
 from mlab.core.figure import Dots, Plot
-from mlab.core.points import Points
+from mlab.core.points import Points, kind_of
 from mlab.core.view import Home
 from mlab.data.tables.table import Column, Table
 from mlab.ui.plots import furniture
@@ -77,6 +77,16 @@ class Grid(QTableWidget):
             self.setColumnWidth(place, self.columnWidth(place) + spare)
 
 
+def _coloured(data: Points) -> tuple[Dots, dict[int, str]]:
+    """The dots, and the name of each colour. Heights are split at their median."""
+    if kind_of(data) == "heights":
+        median = np.median(data.y)
+        names = {0: f"≤ {median:.4g}", 1: f"> {median:.4g}"}
+        return Dots(data.plane, (data.y > median).astype(int)), names
+    present = data.present if len(data.present) > 1 else []
+    return Dots.of(data), {index: data.class_name(index) for index in present}
+
+
 class Scatter(QWidget):
     def __init__(self) -> None:
         super().__init__()
@@ -94,13 +104,13 @@ class Scatter(QWidget):
             furniture.card(painter, theme, box, RADIUS)
             if data is None:
                 return
-            named = data.present if len(data.present) > 1 else []
-            for row, index in enumerate(named):
-                name = furniture.elided(data.class_name(index), 84)
+            dots, named = _coloured(data)
+            for row, (index, name) in enumerate(named.items()):
+                name = furniture.elided(name, 84)
                 entry = Dots(np.zeros((1, 2)), np.array([index]), label=name)
                 at = QPointF(box.right() - 116, 42 + 18 * row)
                 furniture.legend_entry(painter, theme, at, entry)
-            dots, some = Dots.of(data), slice(None, None, 1 + len(data) // _DOTS)
+            some = slice(None, None, 1 + len(data) // _DOTS)
             size = 0.8 * marker_scale(len(data))
             view = Home(data.plane, None, tools=False).view(400, 300)
             across, up = (

@@ -194,7 +194,7 @@ class Canvas(pg.PlotWidget):
             box = furniture.chip_box(styled)
             box.moveBottomLeft(pointer + QPointF(14, -12))
             if box.right() > self.box.width():
-                box.moveRight(pointer.x() - 14)
+                box.moveLeft(max(pointer.x() - 14 - box.width(), 2))
             if box.top() < TOOLBAR_HEIGHT:
                 box.moveTop(pointer.y() + 18)
             furniture.chip(painter, theme, box, styled, "ink")
