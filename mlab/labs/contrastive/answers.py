@@ -12,7 +12,7 @@ from mlab.core.sheet import Columns, data_columns
 from mlab.core.view import View
 from mlab.labs.contrastive import loss
 from mlab.labs.contrastive.algorithm import ByHand, Learner, Now
-from mlab.labs.contrastive.measures import contest, embed, input_accuracy, standing
+from mlab.labs.contrastive.measures import contest, embed, input_accuracy, settled
 
 RESULTS = (
     *("loss", "floor", "candidates", "cosines", "probabilities", "embeddings"),
@@ -22,7 +22,8 @@ _NEVER = -1e4  # the logit of a class that the probe was not shown
 
 
 def results(m: Now) -> dict[str, Any]:
-    c, s = contest(m), m.state
+    s = m.state
+    c = settled(m).contest if isinstance(s, Learner) else contest(m)
     found = dict.fromkeys(RESULTS) | {
         "loss": c.loss,
         "floor": c.floor,
@@ -32,8 +33,8 @@ def results(m: Now) -> dict[str, Any]:
         "embeddings": c.u,
     }
     if isinstance(s, Learner):
-        found["embeddings"] = standing(m).embeddings
-        found["probe_accuracy"] = standing(m).accuracy
+        found["embeddings"] = settled(m).embeddings
+        found["probe_accuracy"] = settled(m).accuracy
         found["input_accuracy"] = input_accuracy(s.inputs, m.params.labels)
     return found
 
@@ -51,7 +52,7 @@ def embedded(m: Now, x: np.ndarray) -> np.ndarray:
 
 def predict(m: Now, x: np.ndarray) -> np.ndarray:
     u = embedded(m, x)
-    return m.data.labels(standing(m).probe.predict(u))
+    return m.data.labels(settled(m).probe.predict(u))
 
 
 def field(m: Now, view: View) -> np.ndarray:
@@ -64,7 +65,7 @@ def field(m: Now, view: View) -> np.ndarray:
     else:
         u = embedded(m, view.places)
         if m.params.shade == "probe":
-            return standing(m).probe.predict(u).reshape(shape)
+            return settled(m).probe.predict(u).reshape(shape)
     return (u @ c.u[c.anchor]).reshape(shape)
 
 
@@ -90,7 +91,7 @@ class Encoder(nn.Module):
 
 def model(m: Now) -> nn.Module:
     """Its `encoder` gives embeddings, and its `probe` one logit for each class."""
-    encoder, fitted = Encoder(_learner(m)), standing(m).probe
+    encoder, fitted = Encoder(_learner(m)), settled(m).probe
     classes = len(m.data.classes)
     W, b = np.zeros((classes, len(fitted.W))), np.full(classes, _NEVER)
     W[fitted.classes], b[fitted.classes] = fitted.W.T, fitted.b
@@ -108,7 +109,7 @@ def table(m: Now) -> Columns:
             ("cosine", c.cosines[0]),
             ("probability", np.append(0, c.chances)),
         ]
-    now = standing(m)
+    now = settled(m)
     u, rows = now.embeddings, np.arange(len(now.embeddings))
     known: Columns = (
         [("test image", rows), ("label", m.data.labels(now.classes))]

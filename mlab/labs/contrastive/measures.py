@@ -138,14 +138,23 @@ def input_accuracy(inputs: Inputs, labels: int) -> float | None:
     return _score(probe.fit(x[rows], inputs.y[rows]), x[inputs.held_out], inputs)
 
 
-def standing(m: Now) -> Standing:
-    return m.once(_standing)
+def settled(m: Now) -> Standing:
+    return m.once(_settled)
 
 
-def _standing(m: Now) -> Standing:
-    """In mid-step, on the batch that is being learnt from."""
+def _settled(m: Now) -> Standing:
     assert isinstance(m.state, Learner)
-    return Standing(m.state, m.params.anchor, **(m.phase.facts if m.phase else {}))
+    return Standing(m.state, m.params.anchor)
+
+
+def standing(m: Now) -> Standing:
+    """What is drawn: in mid-step, the batch that is being learnt from."""
+    return m.once(_live) if m.phase and m.phase.facts else settled(m)
+
+
+def _live(m: Now) -> Standing:
+    assert isinstance(m.state, Learner) and m.phase
+    return Standing(m.state, m.params.anchor, **m.phase.facts)
 
 
 def contest(m: Now) -> Contest:
