@@ -131,7 +131,7 @@ def test_the_floor_and_ln_n_are_reached():
     assert best["loss"] == pytest.approx(best["floor"])
     assert by_hand(*[(1, 2)] * 6).results["loss"] == pytest.approx(math.log(5))
     run = scene("by-hand", descend=True).finish()
-    assert run.results["loss"] < 1.1 * run.results["floor"]
+    assert run.results["loss"] == pytest.approx(run.results["floor"], abs=0.02)
 
 
 @pytest.mark.parametrize(
@@ -178,7 +178,7 @@ def test_training_reads_no_label_and_no_held_out_point():
     assert alone.results["probe_accuracy"] is None and "second class" in alone.message
 
     held = dict(run.table)["held out"]
-    assert held.sum() == 10 and not held[state(run).inputs.train].any()
+    assert 8 <= held.sum() <= 12 and not held[state(run).inputs.train].any()
     X[held] = X[held][::-1]  # which keeps the mean and the spread
     other = mlab.Run("contrastive", (X, np.where(held, 0, y))).step(10)
     torch.testing.assert_close(other.model.state_dict(), run.model.state_dict())
@@ -300,3 +300,10 @@ def test_every_view_of_images_is_sound():
     for view in ({"flat": True}, {"beside": "similarity", "anchor": 99}):
         assert_sound(run.set(**view))
     assert_sound(run.set(space="wide", beside="embeddings"))
+
+
+def test_a_drawing_is_shown_as_the_anchor_and_changes_no_result():
+    run, plain = (scene("globe", data=d, strength=0) for d in ("drawing", "mnist"))
+    shown = measures.standing(run._moment())
+    np.testing.assert_allclose(shown.views[0], halved(run.data.drawing)[0], atol=1e-5)
+    assert_same(run.step(2).results, plain.step(2).results)

@@ -21,7 +21,7 @@ from mlab.ml.dense import Dense
 from mlab.ml.optimizers import Memory
 
 BETA = 0.9
-PACE = 0.1  # by hand, the learning rate is this times τ
+PACE = 0.2  # by hand, the learning rate is this times τ
 # The anchor, the positive and the negatives, until the user places them.
 _USUAL = np.array([1.2, 1.25, 1.3, 1.2, 1.25, 1.3, 1.2, 1.3, 1.2]) * np.exp(
     1j * np.radians([20, 70, -20, 135, 215, 175, 290, 105, 250])

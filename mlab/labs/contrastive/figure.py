@@ -28,7 +28,7 @@ from mlab.labs.contrastive import hand, plots, space
 from mlab.labs.contrastive.algorithm import ByHand, Now, placed
 from mlab.labs.contrastive.answers import field
 from mlab.labs.contrastive.augment import disturb
-from mlab.labs.contrastive.inputs import SMALL, halved
+from mlab.labs.contrastive.inputs import SMALL
 from mlab.labs.contrastive.measures import Standing, contest, embed, standing
 from mlab.labs.contrastive.params import Params
 from mlab.labs.contrastive.space import ANCHOR, POSITIVE
@@ -122,8 +122,8 @@ def _images(m: Now, now: Standing) -> tuple[Layer, ...]:
         Note((0.5, 1), "An input: click it", "muted", 11),
         Zone(np.array([(0, 0), (1, 1)]), lambda _: following, "Show the next input"),
     ]
-    if drawing is not None:
-        own = halved(drawing)[0]
+    if drawing is not None and now.drawn is not None:
+        own = now.drawn
         first = [
             Heat.tile(drawing, (0, 1), (0, 0), "ink"),
             Note((0.5, 1), "Draw here", "accent", 11),

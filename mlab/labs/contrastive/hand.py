@@ -33,7 +33,7 @@ def _dragged(v: np.ndarray, row: int, x: float, y: float) -> dict[str, Any]:
     gaps = np.linalg.norm(stops - (x, y), axis=1)
     moved = v.copy()
     moved[row] = stops[gaps.argmin()] if gaps.min() < _SNAP else (x, y)
-    return {"vectors": moved.clip(-FARTHEST, FARTHEST).tolist()}
+    return {"vectors": moved.clip(-FARTHEST, FARTHEST).tolist(), "descend": False}
 
 
 def _colour(row: int) -> str:

@@ -7,10 +7,11 @@ from functools import cached_property, lru_cache
 import numpy as np
 import torch
 
+from mlab.core.points import Images
 from mlab.labs.contrastive import loss, probe
 from mlab.labs.contrastive.algorithm import ByHand, Learner, Now, State
-from mlab.labs.contrastive.augment import two_views
-from mlab.labs.contrastive.inputs import Inputs
+from mlab.labs.contrastive.augment import distort, two_views
+from mlab.labs.contrastive.inputs import Inputs, halved
 
 COLLAPSED = 0.999  # every cosine is at least this
 
@@ -95,6 +96,8 @@ class Standing:
             if batch
             else two_views(s.inputs, s.p, np.random.default_rng(s.shown_seed))
         )
+        self.labels = s.inputs.y[self.rows]
+        self.drawn: np.ndarray | None = None  # if the anchor is a view of a drawing
         v = raw(s, self.views).double().numpy()
         self.contest = Contest(v, len(v), s.p.temperature, anchor % len(self.rows))
 
@@ -149,12 +152,23 @@ def _settled(m: Now) -> Standing:
 
 def standing(m: Now) -> Standing:
     """What is drawn: in mid-step, the batch that is being learnt from."""
-    return m.once(_live) if m.phase and m.phase.facts else settled(m)
+    return m.once(_standing)
 
 
-def _live(m: Now) -> Standing:
-    assert isinstance(m.state, Learner) and m.phase
-    return Standing(m.state, m.params.anchor, **m.phase.facts)
+def _standing(m: Now) -> Standing:
+    usual, p = settled(m), m.params
+    if m.phase and m.phase.facts:
+        return Standing(usual.s, p.anchor, **m.phase.facts)
+    if not isinstance(m.data, Images) or m.data.drawing is None:
+        return usual
+    # The user's drawing stands in for the anchor's input, in the probe's colour.
+    c, views, drawn = usual.contest, usual.views.copy(), halved(m.data.drawing)
+    twice = drawn.repeat(2, axis=0)
+    views[[c.anchor, c.positive]] = distort(twice, p, np.random.default_rng(p.anchor))
+    own = Standing(usual.s, p.anchor, rows=usual.rows, views=views)
+    own.probe, own.held_out, own.drawn = usual.probe, usual.held_out, drawn[0]
+    own.labels[c.anchor] = usual.probe.predict(embed(usual.s, drawn))[0]
+    return own
 
 
 def contest(m: Now) -> Contest:

@@ -19,7 +19,7 @@ def similarity(now: Standing, large: bool) -> Plot:
     c, size = now.contest, len(now.rows)
     shown = np.arange(min(size, _MOST_PAIRS))
     shown[-1] = max(shown[-1], c.anchor)
-    classes = now.inputs.y[now.rows[shown]]
+    classes = now.labels[shown]
     shown, classes = shown[classes.argsort(kind="stable")], np.sort(classes)
     rows = np.column_stack([shown, shown + size]).ravel()
     shades, side = c.cosines[np.ix_(rows, rows)], len(rows)
@@ -53,7 +53,7 @@ def similarity(now: Standing, large: bool) -> Plot:
 def softmax(c: Contest) -> Plot:
     """The positive, then the likeliest negatives."""
     chances = np.append(c.chances[0], np.sort(c.chances[1:])[::-1])[:_MOST_BARS]
-    rest = f"top {_MOST_BARS} of " * (c.candidates > _MOST_BARS)
+    rest = f"top {_MOST_BARS} of " if c.candidates > _MOST_BARS else "N = "
     top, last = 1.4 * chances.max(), max(len(chances), 4) - 0.5
     share = f"Positive {percent(float(chances[0]))}"
     layers = (

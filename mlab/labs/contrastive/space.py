@@ -97,7 +97,7 @@ def _sphere(now: Standing, u: np.ndarray, classes: np.ndarray) -> Solid:
 
 
 def _map(now: Standing, u: np.ndarray, classes: np.ndarray) -> Plot:
-    """Lambert's equal-area disc: the north pole is its middle, and the south its rim."""
+    """Lambert's equal-area disc, centred on the north pole."""
 
     def flat(v: np.ndarray) -> np.ndarray:
         return v[..., :2] / np.sqrt(np.maximum(2 + 2 * v[..., 2:], 1e-30))
