@@ -309,7 +309,9 @@ class Solid(Frozen):
     title: str
     layers: tuple[Layer, ...]
     box: np.ndarray  # (2, 3): the lowest and highest corners
-    names: tuple[str, str, str]
+    names: (
+        tuple[str, str, str] | None
+    )  # None: a globe, with no box and a faint far side
 
 
 @dataclass(frozen=True, eq=False)

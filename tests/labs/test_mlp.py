@@ -13,7 +13,7 @@ from mlab.core.figure import Curves, Dots, Heat, Knobs
 from mlab.core.history import weight
 from mlab.core.words import strict
 from mlab.data.tables.choice import guess_label
-from mlab.data.tables.reader import read_table
+from mlab.data.tables.reader import read_file
 from mlab.labs.mlp import algorithm, answers, details, objective
 from mlab.labs.mlp.params import ACTIVATIONS, FEATURES
 from mlab.ml import dense
@@ -243,7 +243,7 @@ def test_a_few_fractions_are_heights_and_whole_numbers_are_classes(y, regression
 def test_heights_stay_heights_and_their_export_has_no_label(tmp_path):
     run = mlab.Run("mlp", (HOUSES, PRICES))
     run.export(tmp_path / "run.csv")
-    assert guess_label(read_table(tmp_path / "run.csv")) is None
+    assert guess_label(read_file(tmp_path / "run.csv")) is None
     assert run.set_data((HOUSES[:4], [1, 2, 2, 1])).data.regression
 
 

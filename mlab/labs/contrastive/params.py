@@ -255,6 +255,7 @@ class Params:
             min=1,
             max=1_000,
             span=(2, 1_000),
+            waits=True,
             log=True,
             whole=True,
             advanced=True,

@@ -11,8 +11,6 @@ _MOST_PAIRS = 64
 _PILES, _LEVELS, _RISE = 90, 7, 0.06
 _TURN = np.linspace(0, 2 * np.pi, 97)
 CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
-# The sphere rests on the floor, and the sides undo the flattening of a 3-D box.
-_BOX = np.array([(-1.04, -1.04, -1), (1.04, 1.04, 2 * 0.72 * 1.04 - 1)])
 
 
 def dot_size(count: int) -> float:
@@ -93,7 +91,7 @@ def _sphere(now: Standing, u: np.ndarray, classes: np.ndarray) -> Solid:
         Curves((np.outer((0, 1), c.u[c.anchor]),), colour=ANCHOR, width=2),
         *_marks(c.u[c.anchor], c.u[c.positive]),
     )
-    return Solid("Embeddings", layers, _BOX, ("", "", ""))
+    return Solid("Embeddings", layers, np.outer((-1, 1), np.ones(3)), None)
 
 
 def _map(now: Standing, u: np.ndarray, classes: np.ndarray) -> Plot:

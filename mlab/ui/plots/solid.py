@@ -24,6 +24,8 @@ from mlab.ui.theme import Theme
 
 _HEIGHT = 0.72  # of the box, as a share of its width
 _REACH = 1.5  # the turning box stays within this of its centre
+_GLOBE = 1.22  # the radius of one
+_FAR = 0.25  # the opacity of its far side
 _LIGHT = np.array([-0.35, -0.45, 0.82])
 
 
@@ -31,11 +33,12 @@ _LIGHT = np.array([-0.35, -0.45, 0.82])
 class Camera:
     turn: float = -0.6
     tilt: float = 0.42
+    sides: tuple[float, float, float] = (1, 1, _HEIGHT)
 
     def project(self, points: np.ndarray, box: np.ndarray) -> np.ndarray:
         """Right, up and towards the eye, with the box's sides at ±1."""
         low, high = box
-        unit = (2 * points - low - high) / (high - low) * (1, 1, _HEIGHT)
+        unit = (2 * points - low - high) / (high - low) * self.sides
         c, s = np.cos(self.turn), np.sin(self.turn)
         up, level = np.cos(self.tilt), np.sin(self.tilt)
         rows = [(c, -s, 0), (level * s, level * c, up), (-up * s, -up * c, level)]
@@ -57,7 +60,10 @@ class SolidPainter:
         axes = Axes(box, (-dx, dx), (-dy, dy))
         crowd = sum(len(x.places) for x in solid.layers if isinstance(x, Dots))
         surface = Surface(painter, axes, theme, 2 * crowd)
-        _frame(surface, solid, camera)
+        if solid.names:
+            _frame(surface, solid.box, solid.names, camera)
+        else:
+            camera = replace(camera, sides=(_GLOBE,) * 3)
         for layer in _back_to_front(solid, camera):
             if isinstance(layer, Terrain):
                 self._paint_terrain(surface, layer, solid.box, camera)
@@ -114,22 +120,22 @@ def _facets(
         painter.drawConvexPolygon(polygon(pixels[index]))
 
 
-def _frame(surface: Surface, solid: Solid, camera: Camera) -> None:
+def _frame(
+    surface: Surface, box: np.ndarray, names: tuple[str, str, str], camera: Camera
+) -> None:
     """The floor of the box and its farthest upright, with the axes' names."""
-    corners = np.array(list(product(*solid.box.T))).reshape(2, 2, 2, 3)
-    seen = camera.project(corners, solid.box)
+    corners = np.array(list(product(*box.T))).reshape(2, 2, 2, 3)
+    seen = camera.project(corners, box)
     floor = seen[(0, 1, 1, 0), (0, 0, 1, 1), 0]
     edges = np.stack([floor, np.roll(floor, -1, axis=0)], axis=1)
     uprights = seen.reshape(4, 2, 3)
     upright = uprights[uprights[:, 0, 0].argmin()]
     surface.draw(Segments(np.array([*edges, upright])[..., :2], colour="faint"))
-    for name, pair in zip(solid.names, (edges[::2], edges[1::2]), strict=False):
+    for name, pair in zip(names, (edges[::2], edges[1::2]), strict=False):
         middle = max(pair.mean(axis=1), key=lambda point: point[2])
         outward = middle + 0.2 * (middle - floor.mean(axis=0))
         surface.text(surface.axes.pixels(outward[:2]), name, "muted")
-    surface.text(
-        surface.axes.pixels(upright[1, :2]) + (14, -11), solid.names[2], "muted"
-    )
+    surface.text(surface.axes.pixels(upright[1, :2]) + (14, -11), names[2], "muted")
 
 
 def _back_to_front(solid: Solid, camera: Camera) -> list[Layer]:
@@ -152,13 +158,14 @@ def _back_to_front(solid: Solid, camera: Camera) -> list[Layer]:
             flat.append(replace(layer, places=seen(layer.places)[:, :2]))
         elif isinstance(layer, Dots):
             places = seen(layer.places)
-            hidden = np.zeros(len(places), bool)
+            hidden = (places[:, 2] < 0) & (solid.names is None)
             if sheet is not None:
                 normal = np.cross(sheet, np.roll(sheet, 1, axis=0)).sum(axis=0)
                 hidden = (places - sheet[0]) @ normal * normal[2] < 0
-            for side, rows in ((behind, hidden), (flat, ~hidden)):
+            far = layer if solid.names else replace(layer, opacity=_FAR)
+            for side, dots, rows in ((behind, far, hidden), (flat, layer, ~hidden)):
                 side.append(
-                    replace(layer, places=places[rows, :2], classes=layer.classes[rows])
+                    replace(dots, places=places[rows, :2], classes=layer.classes[rows])
                 )
         else:
             flat.append(layer)
