@@ -47,5 +47,4 @@ def test_fitting_clicked_points(open_window):
     app = open_window(mlab.Run("backprop", scene="doubling", function="points"))
     for place in (-1, 0), (1, 1):
         app.click(place)
-    app.press(app.transport.buttons["step"])
     assert len(app.data) == 2 and app.window.results["error"] < 1e-9

@@ -138,7 +138,7 @@ def _straight(m: Now) -> Check:
     for side in (-1, 1):
         x = net.origin + side * reach * np.array([1, 2, 10])
         slope = (net.U * net.W)[(side * net.W > 0) | (not net.relu)].sum()
-        size = np.abs(net.U) @ np.abs(net.hidden(x)).max(axis=0) + abs(net.b2)
+        size = np.abs(net.U) @ np.abs(net.hidden(x)).max(axis=0) + abs(net.b2) + 1e-290
         straight &= np.abs(np.diff(net(x)) - slope * np.diff(x)).max() <= 1e-12 * size
         slopes.append(num(slope))
     if not net.relu:

@@ -1,7 +1,5 @@
 """Side plots and formulas."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from mlab.core.charts import padded
@@ -47,12 +45,10 @@ def _logs(values: np.ndarray) -> np.ndarray:
 
 
 def _log_axis(logs: np.ndarray) -> tuple[tuple[float, float], dict[float, str]]:
-    low, high = padded(logs)
-    limits = (
-        min(low, float(np.floor(high))) - 0.05,
-        max(high, float(np.ceil(low))) + 0.05,
-    )
-    return limits, log_ticks(limits)
+    limits = padded(logs, 0.1)
+    if len(ticks := log_ticks(limits)) < 2:
+        ticks = {float(end): num(10.0**end) for end in (logs.min(), logs.max())}
+    return limits, ticks
 
 
 def _activation(m: Now) -> Plot:
@@ -78,25 +74,23 @@ def _activation(m: Now) -> Plot:
 
 
 def _three_routes(m: Now) -> Plot:
-    if "db1" not in shown(m)[0]:
-        return replace(Plot.blank("Gradients", "Not all are known yet."), share=1.5)
-    r, known = m.once(routes), m.once(nodes)
+    r, known = m.once(routes), shown(m)[0]
     hand, index = r.hand["w"], np.arange(len(r.hand["w"]))
-    ends = np.cumsum([known[name].size for name in WEIGHTS])
+    sizes = [known[name].size for name in WEIGHTS]
+    ends, found = (
+        np.cumsum(sizes),
+        np.repeat([f"d{w}" in known for w in WEIGHTS], sizes),
+    )
+    auto, differences = (
+        np.column_stack([index, slopes])[found]
+        for slopes in (r.autograd["w"], r.differences)
+    )
     layers = (
-        Bars(hand, 0 * index, (BACKWARD,)),
+        Bars(hand * found, 0 * index, (BACKWARD,)),
         *(Level(end - 0.5, 0, colour="line") for end in ends[:-1].tolist()),
         Curves((), colour=BACKWARD, label="by hand"),
-        Rings(
-            np.column_stack([index, r.autograd["w"]]), 11, width=1.3, label="autograd"
-        ),
-        Rings(
-            np.column_stack([index, r.differences]),
-            4,
-            1,
-            colour="dual",
-            label="differences",
-        ),
+        Rings(auto, 11, width=1.3, label="autograd"),
+        Rings(differences, 4, 1, colour="dual", label="differences"),
     )
     middles = (ends + np.r_[0, ends[:-1]] - 1) / 2
     ticks = dict(zip(middles.tolist(), map(symbol, WEIGHTS), strict=True))

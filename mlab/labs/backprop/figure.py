@@ -1,5 +1,6 @@
 """The canvas: the graph, or a target with its fit and, beside them, the units."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -67,7 +68,8 @@ def picture(m: Now, view: View) -> Picture:
     if isinstance(m.state, Graph):
         return diagram.picture(m)
     net, f, found = m.once(network), target(m), m.results
-    layers = [Dots.of(m.data)] if m.params.uses_data else _function(m, view)
+    dots = replace(Dots.of(m.data), colour="faint")  # or they would pass for kinks
+    layers: list[Layer] = [dots] if m.params.uses_data else _function(m, view)
     x, kinks = net.corners(*view.xlim), net.kinks[_placed(m)]
     kinks = kinks[np.isfinite(kinks)]
     worst = int(np.abs(m.once(residuals)).argmax())
@@ -81,7 +83,9 @@ def picture(m: Now, view: View) -> Picture:
     if (unit := marked(m)) is not None and np.isfinite(at := net.kinks[[unit]]).all():
         layers.append(Rings(np.column_stack([at, net(at)]), 16, colour=MARKED, width=2))
     readout = [(num(found["error"]), "largest error")]
-    if found["bound"] is not None:
+    if m.params.uses_data:  # the largest is mostly noise
+        readout = [(num((2 * found["loss"]) ** 0.5), "RMS error")]
+    elif found["bound"] is not None:
         readout.append((num(found["bound"]), "bound"))
     places, names = (m.data.plane, None) if m.params.uses_data else (None, ("", ""))
     return Picture(tuple(layers), places, tuple(readout), names, beside=_units(m))
@@ -97,11 +101,12 @@ def _function(m: Now, view: View) -> list[Layer]:
     pieces = np.split(curve, np.searchsorted(x, f.jump[:1]) if f.jump else [])
     band = np.vstack([curve, np.column_stack([x, net(x)])[::-1]])
     band[:, 1] = band[:, 1].clip(*(view.ylim + view.span[1] * np.array([-1, 1])))
+    name = "Your drawing" if m.params.drawing else "Target"
     reach = np.column_stack([padded(np.array(f.ends)), view.ylim])
     layers: list[Layer] = [
         Boxes(_sheet(f)[None], 0.2, colour="line"),
         Area(band, 0.2, colour=MISS, opacity=0),
-        Curves(tuple(pieces), width=1.8, label="Target"),
+        Curves(tuple(pieces), colour="faint", width=5.5, label=name),
         Zone(reach, partial(_drawn, f), "Drag to draw the target"),
     ]
     if m.params.drawing is None:  # a formula goes on past its interval

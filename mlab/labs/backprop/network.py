@@ -49,7 +49,7 @@ class Network:
 
     def awake(self, ends: tuple[float, float]) -> np.ndarray:
         """The units that are active somewhere on an interval."""
-        return (self.hidden(np.array(ends)) > 0).any(axis=0) | (not self.relu)
+        return (self.hidden(np.array(ends)).max(axis=0) > 0) | (not self.relu)
 
     def corners(self, low: float, high: float) -> np.ndarray:
         """The places between which it is straight."""

@@ -10,7 +10,7 @@ from mlab.ml.optimizers import Memory
 
 # A row for each unit: its two entries of W, its b₁ and its U.
 _TIDY = np.array([(1.0, 1, 0, 2), (1, -1, 0, 1), (-1, 2, -1, 0.5)])
-_STEEPNESS = 2.0  # of tidy units in training
+_STEEPNESS = 8.0  # of tidy units in training
 
 
 def entry_names(name: str, values: np.ndarray) -> list[str]:
@@ -56,7 +56,9 @@ def for_training(p: Params, rng: np.random.Generator, device: torch.device) -> D
         W[:], b1[:], U[:] = 1, 0.5, 1 / m
     elif p.init == "tidy":
         kinks = (2 * np.arange(m) + 1) / m - 1
-        W = np.resize([_STEEPNESS, -_STEEPNESS], m)
-        b1, U = -W * kinks, rng.uniform(-1, 1, m) / m
+        W = np.where(
+            kinks < 0, -_STEEPNESS, _STEEPNESS
+        )  # facing out, they overlap least
+        b1, U = -W * kinks, rng.uniform(-2, 2, m) / (m * _STEEPNESS)
     flat = torch.tensor(np.concatenate([W, b1, U, [0]]), dtype=torch.float32)
     return Dense((1, m, 1), flat.to(device), Memory(), activation)

@@ -49,10 +49,13 @@ def needs(data: Points, p: Params) -> Ending | None:
         return Ending("needs-data", "The interval is empty. Move its ends apart.")
     target = target_of(data, p)
     x, y = np.vstack([np.column_stack([target.x, target.y]), target.samples]).T
-    if (faults := ~(np.abs(y) <= MAX_COORDINATE)).any():
+    faults = x[~(np.abs(y) <= MAX_COORDINATE)].tolist()
+    if target.jump and target.jump[1] == np.inf:
+        faults.append(target.jump[0])
+    if faults:
         return Ending(
             "needs-data",
-            f"The function is undefined or too large at x = {num(x[faults][0])}. "
+            f"The function is undefined or too large at x = {num(faults[0])}. "
             "Change it, or move the interval under More.",
         )
     return None

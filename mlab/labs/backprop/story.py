@@ -27,7 +27,10 @@ _WHY = {
 def narrate(m: Now) -> str:
     s = m.state
     if isinstance(s, Graph):
-        return _node(m) if shown(m)[1] else _graph(m, s)
+        if shown(m)[1]:
+            return _node(m)
+        over = s.passes and not m.params.learn
+        return _graph(m, s) + " Reset, then Phase, goes node by node." * over
     story = _construction(m, s) if isinstance(s, Construction) else _training(m, s)
     if len(m.data) and not m.params.uses_data:
         return f"{story} To fit your points, choose them as the Target."
@@ -98,6 +101,8 @@ def _construction(m: Now, s: Construction) -> str:
         return f"{story} {limits}"
     if found["bound"] is None:
         return f"{story} Each knot follows its two nearest points, noise and all."
+    if not found["bound"]:
+        return f"{story} A straight target needs only one."
     shrinks = "halves" if s.target.curvature is None else "quarters"
     return f"{story} Twice the width {shrinks} its bound, {num(found['bound'])}."
 

@@ -47,8 +47,12 @@ def target_of(data: Points, p: Params) -> Target:
     x, y = data.x[:, 0], data.y
     places, which = np.unique(x, return_inverse=True)
     means = np.bincount(which, y) / np.bincount(which)
-    joined = partial(np.interp, xp=places, fp=means)
-    return Target(joined, (float(places[0]), float(places[-1])), x, y, data.plane)
+    ends = float(places[0]), float(places[-1])
+    return Target(_joined(places, means), ends, x, y, data.plane)
+
+
+def _joined(places: np.ndarray, heights: np.ndarray) -> Function:
+    return lambda x: np.interp(x, places, heights)
 
 
 def interval(p: Params) -> tuple[float, float]:
@@ -72,14 +76,14 @@ def _of_function(
         bend = Program([derivative(derivative(tree, "x"), "x")], ("x",))
         curvature, jump = _curvature(x, f(x), _value(bend, x)), _jump(f, x)
     else:
-        f = partial(np.interp, xp=np.linspace(*ends, len(drawing)), fp=drawing)
+        f = _joined(np.linspace(*ends, len(drawing)), np.array(drawing))
         curvature, jump = None, None
     seen = np.linspace(*ends, SAMPLES)
     samples = np.column_stack([seen, f(seen)])
     if jump is not None:
-        x = np.union1d(x, jump)
-        size = float(np.ptp(f(jump)))
-        return Target(f, ends, x, f(x), samples, jump=(float(jump.mean()), size))
+        sides, size = jump
+        x = np.union1d(x, sides)
+        return Target(f, ends, x, f(x), samples, jump=(float(sides.mean()), size))
     steepness = float(np.abs(np.diff(f(x)) / np.diff(x)).max())
     return Target(f, ends, x, f(x), samples, curvature, steepness)
 
@@ -98,8 +102,11 @@ def _curvature(x: np.ndarray, y: np.ndarray, bend: np.ndarray) -> float | None:
     return most if smooth and np.isfinite(most) else None
 
 
-def _jump(f: Function, x: np.ndarray) -> np.ndarray | None:
-    """Places just either side of the largest rise that survives being narrowed."""
+def _jump(f: Function, x: np.ndarray) -> tuple[np.ndarray, float] | None:
+    """The largest rise that survives being narrowed: its two sides, and its size.
+
+    A pole counts as an infinite one.
+    """
     y = f(x)
     cells = np.argsort(np.abs(np.diff(y)))[-_SUSPECTS:]
     low, high = x[cells], x[cells + 1]
@@ -114,7 +121,9 @@ def _jump(f: Function, x: np.ndarray) -> np.ndarray | None:
         for reach in (margin, 1_000 * margin)
     )
     narrow, wide = (np.ptp(f(sides), axis=0) for sides in (near, far))
-    sizes = np.where(
-        (narrow > 0.9 * wide) & (narrow > 1e-9 * np.abs(y).max()), narrow, 0
-    )
-    return near[:, sizes.argmax()] if sizes.any() else None
+    close, off = (np.abs(f(sides)).max(axis=0) for sides in (near, far))
+    if (poles := close > np.maximum(10 * off, np.abs(y).max())).any():
+        return near[:, poles.argmax()], np.inf
+    lasting = np.isclose(wide, narrow, 1e-3, 0) & (narrow > 1e-9 * np.abs(y).max())
+    sizes = np.where(lasting, narrow, 0)
+    return (near[:, sizes.argmax()], float(sizes.max())) if sizes.any() else None
