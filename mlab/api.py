@@ -33,12 +33,9 @@ def _scene_problem(info: LabInfo, scene: Scene, seed: int) -> Problem:
     if not scene.data:
         rows = [[*row, "A"] if "places" in info.takes else row for row in scene.points]
         x, y = [row[:-1] for row in rows], [row[-1] for row in rows]
-        return Problem(
-            points(x, y, regression=list(info.takes) == ["targets"]),
-            params,
-            seed,
-            scene.name,
-        )
+        curve = list(info.takes) == ["targets"]
+        data = resolve((x, y), info, Picks(), seed) if curve else points(x, y)
+        return Problem(data, params, seed, scene.name)
     problem = Problem(dataset(**scene.data, seed=seed), params, seed, scene.name)
     for *place, label in scene.points:
         if problem.data.regression:

@@ -27,6 +27,7 @@ class Scene:
     points: list[list[Any]] = field(default_factory=list)  # rows of inputs and label
     params: Mapping[str, Any] = field(default_factory=dict)
     opens_at: int | None = None  # the iteration that the window shows; None: the end
+    speed: str = ""  # if not the lab's
     offers: tuple[Offer, ...] = ()
 
 

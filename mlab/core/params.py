@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from numbers import Real
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -24,7 +24,7 @@ class Spec:
 
     label: str
     help: str
-    of_the_data: ClassVar[bool] = False  # then new data in the window resets it to None
+    of_the_data: bool = field(default=False, kw_only=True)  # new data resets it
     effect: Effect = field(default="refit", kw_only=True)
     advanced: bool = field(default=False, kw_only=True)  # folded away at first
     reframes: bool = field(default=False, kw_only=True)  # a change calls for Fit
@@ -185,7 +185,7 @@ class Typed(Spec):
 class Position(Spec):
     """A place on the canvas, set by dragging its handle. None lets the lab choose."""
 
-    of_the_data = True
+    of_the_data: bool = field(default=True, kw_only=True)
     wanted = "a position such as [0.5, 1]"
 
     def parse(self, name: str, value: Any) -> tuple[float, float] | None:
@@ -204,7 +204,7 @@ class Position(Spec):
 class ClassPair(Spec):
     """The labels of two of the data's classes, or None."""
 
-    of_the_data = True
+    of_the_data: bool = field(default=True, kw_only=True)
     wanted = 'two different labels, such as ["A", "C"]'
 
     def parse(self, name: str, value: Any) -> tuple[Any, ...] | None:

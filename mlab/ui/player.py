@@ -45,7 +45,8 @@ def scales(params: Any, data: Points) -> bool:
 def afresh(params: Any, standardize: bool) -> Set:
     """For new data, which the places and classes chosen on the old do not fit."""
     known = specs(params.__class__)
-    stale = {n: None for n, spec in known.items() if spec.of_the_data}
+    usual = params.__class__()
+    stale = {n: getattr(usual, n) for n, spec in known.items() if spec.of_the_data}
     return Set(stale | ({"standardize": standardize} if "standardize" in known else {}))
 
 

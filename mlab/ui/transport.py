@@ -79,7 +79,8 @@ class Transport(QFrame):
         self.counter.setMinimumWidth(38)
         self.counter.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.speed = Picker("Speed", "How many steps Play takes each second.")
-        self.speed.offer(_SPEED_WORDS, "3")
+        self._usual_speed = "3"
+        self.speed.offer(_SPEED_WORDS, self._usual_speed)
         self.speed.activated.connect(self._speed_changed)
         self.solos = Buttons("Steps of one part")
         self.solos.chosen.connect(self._solo)
@@ -109,6 +110,7 @@ class Transport(QFrame):
         session.acted.connect(self._forget_trouble)
 
     def show_lab(self, info: LabInfo) -> None:
+        self._usual_speed = info.speed
         self.speed.offer(_SPEED_WORDS, info.speed)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -155,6 +157,11 @@ class Transport(QFrame):
         frame = update.frame
         info = lab_info(frame.lab)
         lab: Lab[object, object] = load_lab(info)  # the worker has imported it
+        if (
+            usual := info.scene(frame.problem.scene).speed or info.speed
+        ) != self._usual_speed:
+            self._usual_speed = usual
+            self.speed.offer(_SPEED_WORDS, usual)
         self.controls.setEnabled(True)
         self.controls.setVisible(lab.step is not None)
         self.buttons["epoch"].setVisible(lab.epoch is not None)

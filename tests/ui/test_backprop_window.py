@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 
 import mlab
 from mlab.core.figure import Knobs
+from mlab.data import points
 
 
 def knob(app, name):
@@ -48,3 +49,19 @@ def test_fitting_clicked_points(open_window):
     for place in (-1, 0), (1, 1):
         app.click(place)
     assert len(app.data) == 2 and app.window.results["error"] < 1e-9
+
+
+def test_a_typed_number_waits_and_learning_stays_on(open_window):
+    app = open_window(mlab.Run("backprop", learn=True).finish())
+    app.click(knob(app, "y"))
+    QTest.keyClicks(app.window.focusWidget(), "4")
+    assert app.key(Qt.Key_Return).window.iteration == 0
+    assert app.frame.problem.params.learn and app.window.results["loss"] > 0.4
+
+
+def test_a_scene_sets_its_speed_and_new_points_become_the_target(open_window):
+    app = open_window(mlab.Run("backprop", scene="draw", function="peak", mode="graph"))
+    assert app.transport.speed.currentData() == "30"
+    line = points([0, 1, 2], [1, 3, 5], regression=True)
+    app.window.session.send(lambda player: player.load(line, False))
+    assert app.settle().frame.problem.params.uses_data

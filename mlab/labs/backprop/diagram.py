@@ -222,7 +222,7 @@ def _knobs(cards: dict[str, Card], known: Nodes) -> Knobs:
         """Every other number stays as it is on screen."""
         pairs = list(zip(names, values.tolist(), strict=True))
         pairs[index] = names[index], min(max(value, -LARGEST), LARGEST)
-        return {"weights": pairs[:weights], "example": pairs[weights:], "learn": False}
+        return {"weights": pairs[:weights], "example": pairs[weights:]}
 
     places = np.vstack([cards[name].cells[name] for name in given])
     return Knobs(places, values, [spoken(name) for name in names], sets, 0.05)

@@ -78,6 +78,7 @@ class Params:
             {"graph": "Graph", "approximate": "Approximation"},
             effect="restart",
             reframes=True,
+            of_the_data=True,
         ),
     )
     units: int = param(
@@ -99,6 +100,7 @@ class Params:
             "Weights",
             "Entries that replace the starting ones, such as W_1_2, b1_1, U_2 and b2.",
             names=_WEIGHTS,
+            waits=True,
             effect="restart",
         ),
     )
@@ -108,6 +110,7 @@ class Params:
             "Example",
             "The input x_1 and x_2, and the target y.",
             names=("x_1", "x_2", "y"),
+            waits=True,
             effect="restart",
         ),
     )
@@ -115,8 +118,7 @@ class Params:
         False,
         Switch(
             "Learn after each pass",
-            "End each pass with a step down the gradient. Changing a number in the "
-            "graph turns this off, so that you see the effect of the change alone.",
+            "End each pass with a step down the gradient.",
             when=_graph,
         ),
     )
@@ -143,6 +145,7 @@ class Params:
             names={name: word for name, (word, _) in FUNCTIONS.items()},
             suits=lambda value, data: {"drawing": None},
             reframes=True,
+            of_the_data=True,
             when=_fitting,
         ),
     )
@@ -154,6 +157,7 @@ class Params:
             each=Number("", "", min=-1e50, max=1e50, span=(-1, 1)),
             most=STROKE,
             none="The formula",
+            of_the_data=True,
             when=lambda p, data: False,  # its control is the canvas
         ),
     )

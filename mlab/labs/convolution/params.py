@@ -60,7 +60,7 @@ def _nested(array: np.ndarray) -> tuple[Any, ...]:
 
 @dataclass(frozen=True)
 class Pixels(Grid):
-    of_the_data = True
+    of_the_data: bool = field(default=True, kw_only=True)
 
 
 def _whole(label: str, help: str, low: int, high: int, top: int, **more: Any) -> Number:
