@@ -108,7 +108,7 @@ def test_a_knob_keeps_the_other_numbers_as_they_were_learnt():
     run = graph(learn=True).step(3)
     before, (knobs,) = run.results, layers(run, Knobs)
     assert len(knobs.values) == 12
-    run.set(**knobs.sets(knobs.names.index("W[1, 2]"), 0.25)).finish()
+    run.set(**knobs.sets(knobs.names.index("W[1, 2]"), 0.25))
     before["W"][0, 1] = 0.25
     for name in (*algorithm.WEIGHTS, "x", "y"):
         np.testing.assert_array_equal(run.results[name], before[name])
