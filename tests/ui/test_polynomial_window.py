@@ -46,9 +46,8 @@ def test_the_offer_takes_the_cross_validated_degree(open_window):
     assert app.window.results["degree"] == app.window.results["best_degree"] < 9
 
 
-def test_a_button_takes_ridge_back_to_exactly_zero(open_window):
+def test_the_ridge_slider_ends_at_exactly_zero(open_window):
     app = opened(open_window, "wild-swings")
     app.controls.form.fields["ridge"].slider.setFocus()
     assert app.key(Qt.Key_End).frame.problem.params.ridge == 10
-    app.press(app.transport.offers.itemAt(0).widget())
-    assert app.frame.problem.params.ridge == 0
+    assert app.key(Qt.Key_Home).frame.problem.params.ridge == 0
