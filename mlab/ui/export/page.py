@@ -143,8 +143,8 @@ class Page:
     def _title(self, painter: QPainter, theme: Theme, frame: Frame, axes: Axes) -> None:
         info, at = lab_info(frame.lab), self._card.topLeft() - QPointF(0, 11)
         end = furniture.write(painter, theme, at, [(info.title, "ink", True)], TEXT + 3)
-        if load_lab(info).step is not None:
-            step = [(f"step {frame.iteration:,}", "muted", False)]
+        if (lab := load_lab(info)).step is not None:
+            step = [(f"{lab.unit} {frame.iteration:,}", "muted", False)]
             end = furniture.write(painter, theme, QPointF(end + 10, at.y()), step, TEXT)
         words = [*scale_warning(frame, axes), *readout_words(frame)]
         size = (
