@@ -10,18 +10,19 @@ import numpy as np
 import torch
 
 from mlab.core.device import Device
-from mlab.core.edits import Offer, Set
+from mlab.core.edits import Load, Offer, Set
 from mlab.core.lab import Breather, Ending, LastPhase, Moment, Phase
 from mlab.core.pairs import needs_classes
 from mlab.core.points import Images, Points
 from mlab.core.view import View
-from mlab.data.images import SIDE
+from mlab.data.images import SIDE, images, set_of
 from mlab.labs.attacks import victims
-from mlab.labs.attacks.params import PROJECTED, Params
+from mlab.labs.attacks.params import MODELS, OWN, PROJECTED, Params
 from mlab.labs.attacks.victims import Victim
 from mlab.ml.attacks.base import Attack, Plan, length
 from mlab.ml.attacks.bounded import Ascent, Pgd, QueryOnly
 from mlab.ml.attacks.minimal import SEARCH_ROUNDS, CarliniWagner, Lbfgs, Saliency
+from mlab.ml.image_net import flaw
 
 ATTACKS: dict[str, type[Attack]] = {
     "fgsm": Ascent,
@@ -49,6 +50,14 @@ class Siege:
     def trail(self) -> list[np.ndarray]:
         return self.attack.trail
 
+    @property
+    def name(self) -> str:
+        return MODELS[self.kind]
+
+    @property
+    def title(self) -> str:
+        return self.name.removeprefix("the ").capitalize()
+
 
 @dataclass
 class State:
@@ -61,6 +70,11 @@ class State:
     @property
     def attack(self) -> Attack:
         return self.sieges[0].attack
+
+    @property
+    def named(self) -> bool:
+        """Whether the picture must say which model it shows."""
+        return len(self.sieges) > 1 or self.sieges[0].kind == OWN
 
 
 Now = Moment[State, Params]
@@ -120,6 +134,10 @@ def accuracies(siege: Siege, p: Params) -> np.ndarray:
 
 def needs(data: Points, p: Params) -> Ending | None:
     if isinstance(data, Images):
+        if data.network and (why := flaw(data.network)):
+            shipped = Offer("Use the shipped model", Load(images(set_of(data))))
+            message = f"The network that came with these images is unusable: {why}."
+            return Ending("needs-data", message, (shipped,))
         blank = data.drawing is not None and not data.drawing.any()
         wait = Ending("needs-data", "Draw a digit in the blue frame.")
         return wait if blank and p.mode == "single" else None
@@ -144,10 +162,10 @@ def _place(data: Points, p: Params, device: Device) -> torch.device:
 
 def start(data: Points, p: Params, rng: np.random.Generator, device: Device) -> State:
     place = _place(data, p, device)
-    models = [victims.victim(data, p, kind, place) for kind in p.models]
+    models = [victims.victim(data, p, kind, place) for kind in p.models(data)]
     x, labels = victims.inputs(data, p, models[0])
     sieges = []
-    for kind, model in zip(p.models, models, strict=True):
+    for kind, model in zip(p.models(data), models, strict=True):
         attack = _attack(x, labels, data, p, copy.deepcopy(rng))
         attack.move_to(place)
         right = model.logits(x).argmax(axis=1) == labels
@@ -158,7 +176,7 @@ def start(data: Points, p: Params, rng: np.random.Generator, device: Device) -> 
 def _attack(
     x: np.ndarray, labels: np.ndarray, data: Points, p: Params, rng: np.random.Generator
 ) -> Attack:
-    kind, curve, images = ATTACKS[p.method], p.mode == "curve", isinstance(data, Images)
+    kind, curve, pixels = ATTACKS[p.method], p.mode == "curve", isinstance(data, Images)
     budgets = p.epsilons if curve and not kind.minimal else (p.epsilon,)
     target = None if curve else p.target
     plan = Plan(
@@ -169,11 +187,11 @@ def _attack(
         if p.method in ("cw", "lbfgs")
         else 1,
         norm=p.norm,
-        box=images,
+        box=pixels,
         targeted=target is not None,
         random_start=p.random_start and p.method in PROJECTED,
         queries=p.queries * (p.method == "query"),
-        side=SIDE * images,
+        side=SIDE * pixels,
     )
     x0 = torch.tensor(x).repeat(len(budgets), 1)
     aim = torch.tensor(labels if target is None else [target]).repeat(len(budgets))
@@ -181,7 +199,7 @@ def _attack(
     stride = epsilon / plan.steps * (2.5 if p.method in PROJECTED else 1)
     if kind.minimal:
         stride = torch.full_like(
-            stride, 0.2 * (1 if images else float(data.x.std(axis=0).mean()))
+            stride, 0.2 * (1 if pixels else float(data.x.std(axis=0).mean()))
         )
     if p.step_size is not None and p.method != "fgsm" and not curve:
         stride = torch.full_like(stride, p.step_size)

@@ -35,7 +35,7 @@ def details(m: Now) -> Details:
         plots = [_chances(m, siege) for siege in m.state.sieges] + [
             _progress(m, loss, 1)
         ]
-        plots += [_balls(m)] * (not m.params.compare)
+        plots += [_balls(m)] * (len(m.state.sieges) == 1)
     return Details(tuple(plots), (_formula(m),))
 
 
@@ -73,7 +73,7 @@ def _chances(m: Now, siege: Siege) -> Plot:
     )
     numbered = isinstance(m.data, Images)
     names = {float(i): str(i if numbered else label) for i, label in enumerate(classes)}
-    title = f"{siege.kind.capitalize()} model" if m.params.compare else "Class chances"
+    title = siege.title if m.state.named else "Class chances"
     bars, ticks = (
         Bars(chances, kinds, ("good", "faint", "bad")),
         {0.0: "0", 0.5: "½", 1.0: "1"},
@@ -93,7 +93,7 @@ def _progress(m: Now, title: str, scale: float) -> Plot:
     steps, *columns = m.trace.until(m.iteration, measure(m.state)).T
     layers: list[Layer] = []
     for siege, values in zip(m.state.sieges, columns, strict=True):
-        label = siege.kind * m.params.compare
+        label = siege.kind * (len(columns) > 1)
         layers += trace_curve(
             steps, scale * values, colour=COLOURS[siege.kind], label=label
         )

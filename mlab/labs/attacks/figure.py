@@ -38,12 +38,12 @@ from mlab.labs.attacks.algorithm import (
     distance,
     log_chances,
 )
-from mlab.labs.attacks.params import BOUNDED, Params
+from mlab.labs.attacks.params import BOUNDED, OWN, Params
 from mlab.labs.attacks.story import NORMS, reading
 from mlab.labs.attacks.victims import Victim, attacked_point
 from mlab.ml.geometry import ball, contours
 
-COLOURS = {"standard": "primal", "robust": "dual"}
+COLOURS = {"standard": "primal", OWN: "primal", "robust": "dual"}
 _PITCH = 1.2  # from one image to the next
 
 
@@ -52,7 +52,7 @@ def home(data: Points, p: Params) -> Home:
         top = max(p.epsilons) or 1
         return Home(np.array([(-0.02 * top, -5), (top, 104)]), None, tools=False)
     if isinstance(data, Images):
-        right = 1 + 2 * _PITCH * len(p.models)
+        right = 1 + 2 * _PITCH * len(p.models(data))
         return Home(
             np.array([(0.1, -0.1), (right - 0.1, 1.1)]), np.ones(2), tools=False
         )
@@ -73,7 +73,7 @@ def picture(m: Now, view: View) -> Picture:
     first, *other = (_plane(m, siege, view) for siege in m.state.sieges)
     beside = None
     if other:
-        title = f"The {m.state.sieges[1].kind} model"
+        title = m.state.sieges[1].name.capitalize()
         said = (
             f"reads {reading(m.data, m.state.sieges[1], shown(m, m.state.sieges[1]))}"
         )
@@ -85,8 +85,12 @@ def picture(m: Now, view: View) -> Picture:
 def waiting(data: Points, p: Params) -> Picture:
     if not isinstance(data, Images):
         return only_points(data, p)
-    blank = Heat.tile(np.zeros((SIDE, SIDE)), (0, 1), (0, 0), "ink")
-    return Picture((blank, Pad((0, 0))), None, axes=False)
+    if data.drawing is None:  # it waits for a usable network
+        return Picture(
+            (Note((0.5 + _PITCH, 0.5), "No model", "muted"),), None, axes=False
+        )
+    page = Heat.tile(data.drawing, (0, 1), (0, 0), "ink")
+    return Picture((page, Pad((0, 0))), None, axes=False)
 
 
 def shown(m: Now, siege: Siege) -> np.ndarray:
@@ -140,7 +144,7 @@ def _attacked(m: Now, siege: Siege, number: int) -> list[Layer]:
         tile = replace(
             tile, label=f"{title} from {num(values.min(), 2)} to {num(values.max(), 2)}"
         )
-    result = f"{siege.kind.capitalize()} model" if m.params.compare else "Result"
+    result = siege.title if m.state.named else "Result"
     signs = {"+": column, "=": column + 1} if title == "Change" else {}
     return [
         *_framed(tile, column, title, Note((), sizes, "muted")),
@@ -227,10 +231,10 @@ def _curves(m: Now) -> Picture:
         shares, colour = accuracies(siege, p)[order], COLOURS[siege.kind]
         path = np.column_stack([np.sort(p.epsilons), 100 * shares])
         layers += [
-            Curves((path,), colour=colour, width=2.4, label=f"The {siege.kind} model"),
+            Curves((path,), colour=colour, width=2.4, label=siege.name.capitalize()),
             Rings(path, 8, 1, colour=colour),
         ]
-        rise = 15 if siege.kind == "robust" or not p.compare else -15
+        rise = 15 if siege.kind == "robust" or len(m.state.sieges) == 1 else -15
         layers += [
             Note(at, percent(share), colour, rise)
             for at, share in zip(path, shares, strict=True)

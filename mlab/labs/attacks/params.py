@@ -1,5 +1,7 @@
 from dataclasses import dataclass
 
+import numpy as np
+
 from mlab.core.params import Choice, Number, Numbers, Position, Switch, param
 from mlab.core.points import Images, Points
 from mlab.core.words import num
@@ -15,6 +17,16 @@ METHODS = {
 }
 BOUNDED = ("fgsm", "bim", "pgd", "query")  # the others seek the least change
 PROJECTED = ("pgd", "query")
+OWN = "yours"  # the kind of a model that came with the data
+MODELS = {
+    "standard": "the standard model",
+    "robust": "the robust model",
+    OWN: "your network",
+}
+
+
+def network_of(data: Points) -> tuple[np.ndarray, ...]:
+    return data.network if isinstance(data, Images) else ()
 
 
 def _single(p: "Params", data: Points) -> bool:
@@ -156,11 +168,18 @@ class Params:
             "Model",
             "The robust one was trained on attacked inputs.",
             {"standard": "Standard", "robust": "Robust"},
+            when=lambda p, data: not network_of(data) or p.model == "robust",
+            reframes=True,
         ),
     )
     compare: bool = param(
         False,
-        Switch("Beside the other model", "Run the same attack on both.", reframes=True),
+        Switch(
+            "Beside the other model",
+            "Run the same attack on both.",
+            reframes=True,
+            when=lambda p, data: not network_of(data) or p.model == "standard",
+        ),
     )
     classifier: str = param(
         "network",
@@ -231,7 +250,9 @@ class Params:
     def random(self) -> bool:
         return self.method in PROJECTED
 
-    @property
-    def models(self) -> tuple[str, ...]:
-        other = "robust" if self.model == "standard" else "standard"
-        return (self.model, other) if self.compare else (self.model,)
+    def models(self, data: Points) -> tuple[str, ...]:
+        """The user's own network takes the standard one's place, and is always there."""
+        plain = OWN if network_of(data) else "standard"
+        if self.model == "standard":
+            return (plain, "robust") if self.compare else (plain,)
+        return ("robust", plain) if self.compare or plain == OWN else ("robust",)

@@ -1,7 +1,10 @@
 """The sentence under the picture."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from mlab.core.edits import Offer, Set
 from mlab.core.lab import Ending
 from mlab.core.points import Images, Points
 from mlab.core.words import count, num, percent
@@ -16,9 +19,10 @@ from mlab.labs.attacks.algorithm import (
     finished,
     log_chances,
 )
-from mlab.labs.attacks.params import METHODS, PROJECTED, Params
+from mlab.labs.attacks.params import METHODS, OWN, PROJECTED, Params
 
 NORMS = {"linf": "L∞", "l2": "L2"}
+_COMPARE = Offer("Compare with the robust model", Set({"compare": True}))
 
 
 def class_word(data: Points, index: int) -> str:
@@ -36,13 +40,15 @@ def reading(data: Points, siege: Siege, x: np.ndarray) -> str:
 def ending(s: State, data: Points, p: Params) -> Ending | None:
     if not finished(s):
         return None
+    offers = (_COMPARE,) * (p.models(data) == (OWN,))
     if p.mode == "curve":
-        return Ending("converged", _curve_so_far(s, p), headline="Done.")
+        return Ending("converged", _curve_so_far(s, p), offers, "Done.")
     first, *other = (_outcome(s, siege, data, p) for siege in s.sieges)
     if not other:
-        return first
+        whose = "This is your network. " * s.named
+        return replace(first, message=whose + first.message, offers=offers)
     said = (
-        f"The {siege.kind} model reads {reading(data, siege, best(siege))}: "
+        f"{siege.name.capitalize()} reads {reading(data, siege, best(siege))}: "
         + outcome.headline.lower()
         for siege, outcome in zip(s.sieges, (first, *other), strict=True)
     )
@@ -83,8 +89,7 @@ def _outcome(s: State, siege: Siege, data: Points, p: Params) -> Ending:
 def _curve_so_far(s: State, p: Params) -> str:
     top = int(np.argmax(p.epsilons))
     left = " and ".join(
-        f"the {siege.kind} model gets {percent(accuracies(siege, p)[top])}"
-        for siege in s.sieges
+        f"{siege.name} gets {percent(accuracies(siege, p)[top])}" for siege in s.sieges
     )
     what = "test images" if isinstance(s.data, Images) else "points"
     caveat = (
@@ -104,7 +109,8 @@ def narrate(m: Now) -> str:
     if p.mode == "curve":
         return f"Step {attack.done} of {budget(s)}. {_curve_so_far(s, p)}"
     if phase is None or not phase.facts:
-        return f"The model reads {reading(m.data, siege, siege.trail[-1])}."
+        who = siege.name.capitalize() if s.named else "The model"
+        return f"{who} reads {reading(m.data, siege, siege.trail[-1])}."
     if phase.name == "gradient":
         source = (
             f"{p.queries:,} queries suggest"

@@ -1,6 +1,5 @@
 """The models under attack, and the inputs that they are attacked on."""
 
-import copy
 from functools import lru_cache
 
 import numpy as np
@@ -10,9 +9,9 @@ from torch import Tensor, nn
 from mlab.core.frozen import Frozen
 from mlab.core.points import Images, Points
 from mlab.data.images import SIDE, pixels, set_of
-from mlab.labs.attacks.params import Params
+from mlab.labs.attacks.params import OWN, Params
 from mlab.ml.dense import Dense
-from mlab.ml.image_net import Quick, trained
+from mlab.ml.image_net import Flat, Quick, assembled, trained
 
 PLANE_EPSILON = 0.25  # that a robust model of points is trained against, in spreads
 _STEPS, _BATCH = 250, 128
@@ -22,10 +21,10 @@ class Victim(Frozen):
     """A fixed model on one device. It takes flat inputs, and gives logits."""
 
     def __init__(
-        self, module: nn.Sequential, images: bool, device: torch.device
+        self, module: nn.Sequential, working: nn.Module, device: torch.device
     ) -> None:
-        self.module, self._images = module, images
-        working = Quick(module) if images else copy.deepcopy(module)
+        """`working` is a copy of `module` that takes flat inputs."""
+        self.module, self._images = module, isinstance(module[0], nn.Conv2d)
         self._working = working.requires_grad_(False).to(device)
 
     def __call__(self, x: Tensor) -> Tensor:
@@ -40,7 +39,14 @@ class Victim(Frozen):
 
 @lru_cache(8)
 def _of_images(name: str, kind: str, device: torch.device) -> Victim:
-    return Victim(trained(name, kind), True, device)
+    module = trained(name, kind)
+    return Victim(module, Quick(module), device)
+
+
+@lru_cache(2)
+def _of_user(data: Images, device: torch.device) -> Victim:
+    module = assembled(data.network)
+    return Victim(module, Flat(module), device)
 
 
 @lru_cache(4)
@@ -79,10 +85,12 @@ def _of_points(data: Points, kind: str, shape: str, device: torch.device) -> Vic
     # In float64 and in the data's own units, so that ε is in those too.
     exact = Dense(net.sizes, net.flat.double(), net.memory)
     exact.reframe_input(np.full(2, 1 / spread), -centre / spread)
-    return Victim(exact.module(), False, device)
+    return Victim(exact.module(), exact.module(), device)
 
 
 def victim(data: Points, p: Params, kind: str, device: torch.device) -> Victim:
+    if kind == OWN:
+        return _of_user(data, device)
     if isinstance(data, Images):
         return _of_images(set_of(data), kind, device)
     return _of_points(data, kind, p.classifier, device)

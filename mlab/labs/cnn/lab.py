@@ -1,0 +1,36 @@
+from mlab.core.lab import Lab
+from mlab.labs.cnn import (
+    algorithm,
+    answers,
+    checks,
+    details,
+    figure,
+    network,
+    page,
+    story,
+)
+
+LAB = Lab(
+    start=algorithm.start,
+    resume=algorithm.resume,
+    move=algorithm.move,
+    step=algorithm.step,
+    ending=algorithm.ending,
+    budget=lambda state: algorithm.BUDGET,
+    measure=answers.measure,
+    measure_every=lambda data: answers.TEST_EVERY,
+    epoch=lambda state: int(algorithm.epochs(state)),
+    result_names=answers.RESULTS,
+    results=answers.results,
+    predict=answers.predict,
+    field=answers.no_field,
+    model=answers.model,
+    checks=checks.checks,
+    narrate=story.narrate,
+    picture=figure.picture,
+    details=details.details,
+    home=figure.home,
+    table=answers.table,
+    handover=page.handover,
+    code=(algorithm.step, network.forward),
+)

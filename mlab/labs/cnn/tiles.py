@@ -1,0 +1,76 @@
+"""Square pictures, set out in a box. Lengths are about a pixel each in a small window."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlab.core.figure import Boxes, Heat, Layer, Scale
+from mlab.core.view import Limits
+
+_GAP = 0.1  # between tiles, as a share of their side
+
+
+@dataclass(frozen=True)
+class Tiles:
+    corners: np.ndarray  # (n, 2): the lower left of each
+    side: float
+
+    @classmethod
+    def within(
+        cls, box: np.ndarray, count: int, lead: float = 0, most: float = math.inf
+    ) -> "Tiles":
+        """As large as will fit, in the middle. Each has `lead` sides free at its left."""
+        (width, height), across, down = box[1] - box[0], 1 + lead + _GAP, 1 + _GAP
+
+        def side_with(columns: int) -> float:
+            rows = math.ceil(count / columns)
+            return min(width / (columns * across - _GAP), height / (rows * down - _GAP))
+
+        # A full last row is worth a little size.
+        columns = max(
+            range(1, count + 1),
+            key=lambda n: side_with(n) * (1 if count % n else 1.15),
+        )
+        side = min(side_with(columns), most)
+        rows, places = np.divmod(np.arange(count), columns)
+        corners = side * np.column_stack([places * across + lead, -rows * down])
+        low, high = corners.min(axis=0) - (lead * side, 0), corners.max(axis=0) + side
+        return cls(corners + box.mean(axis=0) - (low + high) / 2, side)
+
+    @property
+    def boxes(self) -> np.ndarray:
+        return np.stack([self.corners, self.corners + self.side], axis=1)
+
+    def painted(self, images: np.ndarray, span: Limits, scale: Scale) -> list[Layer]:
+        tiles: list[Layer] = [
+            Heat.tile(image, span, corner, scale, self.side)
+            for image, corner in zip(images, self.corners, strict=True)
+        ]
+        return tiles + [Boxes(self.boxes, 0, colour="line")] * (scale != "ink")
+
+    def signed(self, images: np.ndarray) -> list[Layer]:
+        reach = float(np.abs(images).max()) or 1.0
+        return self.painted(images, (-reach, reach), "signed")
+
+    def part(self, field: np.ndarray, cells: int) -> np.ndarray:
+        """(n, 2, 2): a box of rows and columns, on every tile of `cells` × `cells`."""
+        shares = field.clip(0, cells)[:, ::-1] / cells * (1, -1) + (0, 1)
+        return self.corners[:, None] + self.side * shares
+
+    def nearest(self, place: np.ndarray) -> int:
+        return int(np.abs(self.corners + self.side / 2 - place).max(axis=1).argmin())
+
+    def within_tile(self, tile: int, places: np.ndarray, cells: int) -> np.ndarray:
+        """Places as (column, row), in cells from a tile's top left."""
+        return ((places - self.corners[tile]) / self.side * (1, -1) + (0, 1)) * cells
+
+    @property
+    def bounds(self) -> np.ndarray:
+        return np.array(
+            [self.corners.min(axis=0), self.corners.max(axis=0) + self.side]
+        )
+
+
+def box(left: float, bottom: float, right: float, top: float) -> np.ndarray:
+    return np.array([(left, bottom), (right, top)], float)
