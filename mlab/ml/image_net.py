@@ -72,7 +72,7 @@ class Quick(nn.Module):
 
 
 # A network that the user has trained is a tuple of arrays: the stride, and then the
-# weights and biases of two convolutions and a dense layer. At stride 1, pooling follows.
+# weights and biases of two convolutions and a dense layer. Stride 1 means pooling.
 Network = tuple[np.ndarray, ...]
 WINDOW = 5
 PADDING = {2: 1, 1: 0}  # by stride, so that no pixel goes unread

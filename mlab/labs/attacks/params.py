@@ -251,7 +251,7 @@ class Params:
         return self.method in PROJECTED
 
     def models(self, data: Points) -> tuple[str, ...]:
-        """The user's own network takes the standard one's place, and is always there."""
+        """The user's network takes the standard one's place, and always shows."""
         plain = OWN if network_of(data) else "standard"
         if self.model == "standard":
             return (plain, "robust") if self.compare else (plain,)

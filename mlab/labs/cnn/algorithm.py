@@ -57,19 +57,21 @@ def step(s: State, data: Points, p: Params) -> Iterator[Phase]:
     right = int((scores.argmax(dim=1) == y).sum())
     yield Phase("forward", loss=loss.item(), right=right)
 
-    with repeatable():  # a filter's gradient sums over every place where it was used
+    # A filter's gradient sums over every place where it was used.
+    with repeatable():
         (gradient,) = torch.autograd.grad(loss, weights)
     yield Phase("backward", gradient=gradient)
 
     memory = replace(s.memory)
     direction = RULES[p.optimizer](gradient, memory, BETA)
-    net.weights = weights.detach() - rate(s, p) * direction  # w ← w − rate · d
+    net.weights = weights.detach() - rate(s, p) * direction
     s.diverged = not (math.isfinite(loss.item()) and in_range(net))
     if not s.diverged:
         s.net, s.memory, s.loss = net, memory, loss.item()
         s.steps, s.seen = s.steps + 1, s.seen + len(y)
         if s.batches.wants(s.steps):
-            s.batches.add(s.steps, (s.loss, right / len(y)))
+            plain = cross_entropy(scores.detach(), y).item()  # to compare with tests
+            s.batches.add(s.steps, (plain, right / len(y)))
     yield LastPhase("update", right=right)
 
 

@@ -55,7 +55,7 @@ def _local(m: Now) -> Check:
     after = replace(cell, stages=spoilt).value
     return LOCAL.test(
         abs(after - cell.value) <= 1e-12 * _size(cell.stages),
-        f"{num(cell.value, 4)}, and {num(after, 4)} with the other {outside.sum()} pixels flipped",
+        f"{num(cell.value, 4)}; with all else flipped, {num(after, 4)}",
     )
 
 
@@ -84,7 +84,7 @@ def _fold(m: Now) -> Check:
     )
     scores = forward(exact, torch.tensor(m.once(image))[None], training=False)
     gap = float(np.abs(scores[0].numpy() - layers[-1].values.ravel()).max())
-    # The folded weights are rounded to float32, and each layer magnifies the last's error.
+    # Folded weights are rounded to float32, and later layers magnify that error.
     error = 0.0
     for s in layers:
         if s.weights is not None and s.biases is not None:
@@ -107,5 +107,6 @@ def _sizes(m: Now) -> Check:
     counted = sum(w.numel() for w in trained_at(m).module.parameters())
     return SIZES.test(
         sides == [s.side for s in layers] and total == counted,
-        f"{' → '.join(map(str, [SIDE, *sides[:-1]]))}; {total:,} by formula, {counted:,} counted",
+        f"{' → '.join(map(str, [SIDE, *sides[:-1]]))}; "
+        f"{total:,} by formula, {counted:,} counted",
     )

@@ -73,7 +73,7 @@ def _by_class(m: Now) -> Plot:
 
 
 def by_shift(m: Now) -> tuple[int, np.ndarray]:
-    """A class, and every class's chance at each shift. For a drawing, the answer at 0."""
+    """The true class, or a drawing's answer; and all the chances at each shift."""
     chances, true = np.exp(trained_at(m).log_chances(moved(m, SHIFTS))), truth(m)
     return int(chances[MOST_SHIFT].argmax()) if true is None else true, chances
 
@@ -109,9 +109,9 @@ def _shift_at(x: float, y: float) -> dict[str, Any]:
 
 def _formulas(m: Now) -> tuple[Formula, ...]:
     first, second = (s for s in m.once(stages) if s.kind == "Convolution")
-    sizes = ", then ".join(
-        f"({s.source.shape[1]} + {2 * s.padding} − {s.window})/{s.stride} + 1 → {s.side}"
-        for s in (first, second)
+    sizes = (
+        f"⌊({SIDE} + {2 * first.padding} − {first.window})/{first.stride}⌋ + 1 = "
+        f"{first.side}, and later {second.side}"
     )
     own = [(s.window**2 * len(s.source) + 1) * len(s.values) for s in (first, second)]
     dense = (SIDE**2 + 1) * first.values.size

@@ -17,17 +17,17 @@ from mlab.labs.cnn.arithmetic import arithmetic
 from mlab.labs.cnn.page import WIPED, image, is_blank, page, truth, with_stroke
 from mlab.labs.cnn.params import Params, has_pad
 from mlab.labs.cnn.stages import Cell, Stage, chances, chosen, stages
-from mlab.labs.cnn.tiles import Tiles, box
+from mlab.labs.cnn.tiles import Tiles, box, each_scaled
 
 HEIGHT = 280  # of the columns, whose two lines of heading stand above
 FIELD = "warn"  # the colour of a cell, and of all that it depends on
 _GAP = 14
 _LEAD = 0.62  # room for a filter, in sides of its map
 _SHARES = {
-    "Convolution 1": 1.25,
+    "Convolution 1": 1.2,
     "Convolution 2": 1.1,
     "Pooling 1": 0.42,
-    "Pooling 2": 0.6,
+    "Pooling 2": 0.75,
 }
 
 
@@ -61,7 +61,7 @@ def picture(m: Now, view: View) -> Picture:
     tiles, layers = _input(m, first)
     placed = [tiles]
     for number, column in enumerate(middle):
-        tiles, more = _maps(m, number, column)
+        tiles, more = _maps(m, number, column, tiles)
         placed.append(tiles)
         layers += more
     bars, more = _classes(m, last)
@@ -137,11 +137,14 @@ def _pad(m: Now, column: np.ndarray) -> tuple[Tiles, list[Layer]]:
     ]
 
 
-def _maps(m: Now, number: int, column: np.ndarray) -> tuple[Tiles, list[Layer]]:
+def _maps(
+    m: Now, number: int, column: np.ndarray, before: Tiles
+) -> tuple[Tiles, list[Layer]]:
     stage, cramped = m.once(stages)[number], len(m.once(stages)) > 3
-    count, top = len(stage.values), float(stage.values.max()) or 1.0
-    tiles = Tiles.within(column, count, _LEAD * (number == 0), most=96)
-    layers = tiles.painted(stage.values, (0, top), "ink")
+    count = len(stage.values)
+    alike = len(set(before.corners[:, 0])) * (stage.kind == "Pooling")
+    tiles = Tiles.within(column, count, _LEAD * (number == 0), 96, alike)
+    layers = tiles.painted(each_scaled(stage.values), (0, 1), "ink")
     name = stage.name
     if cramped or m.params.arithmetic:
         name = name.replace("Convolution", "Conv").replace("Pooling", "Pool")
@@ -155,7 +158,7 @@ def _maps(m: Now, number: int, column: np.ndarray) -> tuple[Tiles, list[Layer]]:
     tip = "Click a cell to see where it comes from"
     layers.append(Zone(tiles.bounds, partial(_cell_at, tiles, number, stage.side), tip))
     if number == 0:
-        layers[0] = replace(layers[0], label="Map, from 0 to its layer's largest")
+        layers[0] = replace(layers[0], label="Map, 0 to its largest")
         layers += _filters(m, stage, tiles)
     return tiles, layers
 
@@ -177,9 +180,8 @@ def _filters(m: Now, stage: Stage, maps: Tiles) -> list[Layer]:
         values, name = slope[:, 0].numpy(), "Filter's gradient"
     side = 0.52 * maps.side
     corners = maps.corners + (-side - 0.04 * maps.side, (maps.side - side) / 2)
-    first, *rest = Tiles(corners, side).signed(values)
-    reach = float(np.abs(values).max())
-    label = f"{name}, from {num(-reach, 2)} to {num(reach, 2)}"
+    first, *rest = Tiles(corners, side).signed(each_scaled(values))
+    label = f"{name}, − to +"
     return [replace(first, label=label), *rest]
 
 
@@ -243,7 +245,7 @@ def _field(cell: Cell, placed: list[Tiles], bars: np.ndarray) -> list[Layer]:
     parts[-1] = parts[-1][[cell.map]]
     if cell.stage.kind == "Pooling":  # it reads its own map alone
         parts[-2] = parts[-2][[cell.map]]
-    (x0, y0), (x1, y1) = np.sort(parts[0][0], axis=0)
+    (_, y0), (x1, y1) = np.sort(parts[0][0], axis=0)
     (x, low), (_, high) = np.sort(parts[-1][0], axis=0)
     rays = np.array([[(x1, y0), (x, low)], [(x1, y1), (x, high)]])
     return [

@@ -15,7 +15,7 @@ from mlab.labs.cnn.answers import trained_at
 from mlab.labs.cnn.tiles import Tiles, box
 
 # The cell of true class t and answer a has its centre at (a, 9 − t).
-HOME = Home(box(-2.2, 0, 8.8, 10.5), np.ones(2), tools=False)
+HOME = Home(box(-3, 0, 8.9, 10.5), np.ones(2), tools=False)
 _WIDTH, _HEIGHT = 300, 296
 _MOST = 20
 
@@ -97,7 +97,7 @@ def _gallery(m: Now) -> Plot:
         layers.append(
             Note(corner + (side / 2, 0), f"{true} → {said}", colour, -9, backed=False)
         )
-        sure = f"{m.data.classes[said]}, with a chance of {np.exp(net.tested[row, said]):.0%}"
+        sure = f"{m.data.classes[said]} ({np.exp(net.tested[row, said]):.0%})"
         tip = f"Test image {row} reads as {sure}." + " Click to look inside." * opens
         layers.append(Zone(tile.boxes[0], partial(_open, row if opens else None), tip))
     if not layers:

@@ -155,7 +155,7 @@ class Params:
         "stride",
         Choice(
             "Shrink by",
-            "Halve each map by striding over it, or by keeping the largest of each 2 × 2.",
+            "Halve each map by striding, or by keeping the largest of each 2 × 2.",
             {"stride": "Stride 2", "pool": "Max pooling"},
             effect="restart",
         ),
@@ -164,7 +164,7 @@ class Params:
         0.02,
         Number(
             "Learning rate",
-            "At the start. It falls evenly to a tenth of this at batch 360, and stays there.",
+            "At the start. It falls evenly to a tenth by batch 360, and stays there.",
             min=0,
             max=1_000,
             span=(1e-4, 1),

@@ -88,7 +88,7 @@ class Cell:
     def fields(self) -> list[np.ndarray]:
         """What it depends on in the image, and in each layer up to its own.
 
-        Each is [[top, left], [bottom, right]], ends excluded, and may reach into padding.
+        Each is [[top, left], [bottom, right]], ends excluded. It may take in padding.
         """
         boxes = [np.array([self.row, self.column]) + [[0], [1]]]
         for stage in self.stages[self.layer :: -1]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from mlab.core.words import count, num, percent
 from mlab.data.images import SIDE
-from mlab.labs.cnn.algorithm import Now, epochs
+from mlab.labs.cnn.algorithm import Now
 from mlab.labs.cnn.answers import trained_at
 from mlab.labs.cnn.page import is_blank, truth
 from mlab.labs.cnn.stages import chances, chosen, stages
@@ -34,7 +34,7 @@ def _progress(m: Now) -> str:
     if not m.state.steps:
         return "The filters are still random."
     right = percent(trained_at(m).accuracy)
-    return f"Test accuracy is {right} after {num(epochs(m.state), 2)} epochs."
+    return f"Test accuracy: {right}."
 
 
 def _reading(m: Now) -> str:
@@ -52,14 +52,14 @@ def _reading(m: Now) -> str:
 def _cell(m: Now) -> str:
     cell = m.once(chosen)
     if cell.stage.kind == "Scores":
-        return f"A score weighs all {cell.windows.size:,} numbers of the last maps, each by its own weight."
+        return f"A score weighs all {cell.windows.size:,} numbers of the last maps."
     height, width = np.diff(cell.fields()[0].clip(0, SIDE), axis=0)[0]
     does = (
         "keeps the largest of 4 numbers"
         if cell.stage.kind == "Pooling"
         else f"adds {cell.windows.size:,} products"
     )
-    return f"This cell of {cell.stage.name.lower()} {does}, and sees {height} × {width} pixels."
+    return f"This cell {does}, and sees {height} × {width} pixels."
 
 
 def _mistakes(m: Now) -> str:

@@ -1,4 +1,4 @@
-"""Square pictures, set out in a box. Lengths are about a pixel each in a small window."""
+"""Square pictures, set out in a box. A unit is about a pixel, in a small window."""
 
 import math
 from dataclasses import dataclass
@@ -18,9 +18,14 @@ class Tiles:
 
     @classmethod
     def within(
-        cls, box: np.ndarray, count: int, lead: float = 0, most: float = math.inf
+        cls,
+        box: np.ndarray,
+        count: int,
+        lead: float = 0,
+        most: float = math.inf,
+        columns: int = 0,
     ) -> "Tiles":
-        """As large as will fit, in the middle. Each has `lead` sides free at its left."""
+        """As large as will fit. Each has `lead` sides free at its left."""
         (width, height), across, down = box[1] - box[0], 1 + lead + _GAP, 1 + _GAP
 
         def side_with(columns: int) -> float:
@@ -28,7 +33,7 @@ class Tiles:
             return min(width / (columns * across - _GAP), height / (rows * down - _GAP))
 
         # A full last row is worth a little size.
-        columns = max(
+        columns = columns or max(
             range(1, count + 1),
             key=lambda n: side_with(n) * (1 if count % n else 1.15),
         )
@@ -47,7 +52,7 @@ class Tiles:
             Heat.tile(image, span, corner, scale, self.side)
             for image, corner in zip(images, self.corners, strict=True)
         ]
-        return tiles + [Boxes(self.boxes, 0, colour="line")] * (scale != "ink")
+        return [*tiles, Boxes(self.boxes, 0, colour="line")]
 
     def signed(self, images: np.ndarray) -> list[Layer]:
         reach = float(np.abs(images).max()) or 1.0
@@ -70,6 +75,12 @@ class Tiles:
         return np.array(
             [self.corners.min(axis=0), self.corners.max(axis=0) + self.side]
         )
+
+
+def each_scaled(images: np.ndarray) -> np.ndarray:
+    """So that a weak one can be seen beside a strong one."""
+    reach = np.abs(images).max(axis=(1, 2), keepdims=True)
+    return images / np.where(reach > 0, reach, 1)
 
 
 def box(left: float, bottom: float, right: float, top: float) -> np.ndarray:
