@@ -103,3 +103,13 @@ def test_stroke_to_class_bars(open_window):
         waits.append(max(painted.values()) - began)
     app.drop(path[-1])
     assert report("A stroke to new class bars", median(waits), 0.03, 1)
+
+
+def test_the_window_never_pauses_in_training(open_window):
+    app = open_window(mlab.Run("cnn", scene="cell"), size=SIZE)
+    watch = Watch(app)
+    app.window.play(speed="max")
+    spin(3_000)
+    app.window.pause()
+    print(f"\n{app.window.iteration / 3:.0f} batches/s in the window", end="")
+    assert report("The longest pause in training", max(watch.pauses), 0.05, 1)

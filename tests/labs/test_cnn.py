@@ -10,6 +10,7 @@ from torch import nn
 
 import mlab
 from mlab.core.figure import Zone
+from mlab.core.history import weight
 from mlab.core.words import strict
 from mlab.data.images import pixels
 from mlab.labs.cnn import algorithm, answers, checks, mistakes, page, stages
@@ -22,6 +23,7 @@ from tests.support import (
     states,
     violated,
 )
+from tests.test_devices import gpu  # noqa: F401
 
 X, Y = pixels("mnist", "test")
 EIGHT = [(8, 6), (8.5, 10), (12.5, 13.5), (8, 17.5), (8, 22.5)]
@@ -296,3 +298,41 @@ def test_attacks_refuses_malformed_weights(spoil, tmp_path):
     assert run.status == "needs-data" and "unusable" in run.message
     assert_sound(run)
     assert run.edit(look(run).offers[0].edit).finish().status == "converged"
+
+
+def test_random_filters_become_smooth_patterns():
+    def likeness(run):
+        """Of each weight and its neighbours."""
+        w = run.model[0].weight.detach().numpy()[:, 0]
+        pairs = (w[:, 1:] * w[:, :-1]).mean() + (w[..., 1:] * w[..., :-1]).mean()
+        return pairs / 2 / (w * w).mean()
+
+    assert abs(likeness(mlab.Run("cnn", scene="filters"))) < 0.15
+    assert likeness(trained("filters")) > 0.25
+
+
+def test_a_small_move_changes_pooled_maps_less():
+    run = mlab.Run("cnn", scene="pooling").step(30)
+    here, there = (stages.stages(run.set(shift=n)._moment()) for n in (0, 1))
+    change = [
+        np.linalg.norm(a.values - b.values) / np.linalg.norm(a.values)
+        for a, b in zip(here, there, strict=True)
+    ]
+    assert change[1] < change[0] and change[3] < change[2]
+
+
+def test_the_state_does_not_grow_and_other_images_keep_the_weights():
+    run = trained()
+    assert weight(run._moment().state, set()) < 400_000
+    before = logits(run.model, X[:3])
+    assert_same(logits(run.set_data("fashion-mnist").model, X[:3]), before)
+    assert run.results["test_accuracy"] < 0.3
+    assert run.set(learning_rate=0.1).step(30).results["test_accuracy"] > 0.5
+
+
+def test_a_run_and_its_attack_move_to_a_gpu(gpu):  # noqa: F811
+    run = mlab.Run("cnn", filters=2, device="cpu")
+    early = snapshot(run.step(2))
+    assert_sound(run.step().set_device(gpu).step(2))
+    assert_sound(mlab.Run("attacks", run, device=gpu, steps=2).finish())
+    assert_same(snapshot(run.seek(2)), early)

@@ -1,10 +1,13 @@
 import numpy as np
 import torch
+from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 import mlab
 from mlab.core.figure import Boxes, Note, Zone
+from mlab.data.images import pixels
+from mlab.labs.cnn import algorithm
 
 
 def opened(open_window, scene):
@@ -63,3 +66,14 @@ def test_the_button_hands_the_network_to_attacks(open_window):
     results = app.window.results
     said = model(torch.tensor(results["adversarial"][None])).argmax()
     assert said == results["prediction"]
+
+
+def test_an_opened_picture_replaces_the_strokes(open_window, tmp_path, monkeypatch):
+    monkeypatch.setattr(algorithm, "BUDGET", 60)
+    app, _ = opened(open_window, "draw")
+    digit = pixels("mnist", "test")[0][4, 0]
+    Image.fromarray((255 * digit).astype(np.uint8)).save(tmp_path / "zero.png")
+    app.window.opening.open(tmp_path / "zero.png")
+    app.until(lambda: app.data.drawing is not None)
+    assert "Your image reads as 0" in app.settle().sentence
+    assert app.frame.problem.params.strokes is None
