@@ -169,7 +169,7 @@ class Run(Engine):
             raise InputError(
                 f"size must be whole numbers from 1 to {MAX_FIELD_SIDE}, not {size!r}."
             )
-        if isinstance(self.data, Images):
+        if self.contract.field is None or isinstance(self.data, Images):
             raise InputError("Images have no field: their space is not a plane.")
         view = View((x0, x1), (y0, y1), *map(int, sides))
         return self._ask_model(self.contract.field, view)

@@ -7,6 +7,8 @@ from importlib import import_module
 
 import numpy as np
 import pytest
+import torch
+from threadpoolctl import threadpool_limits
 
 import mlab
 from mlab.core.edits import Move, Shift
@@ -242,3 +244,16 @@ def test_a_dropped_run_is_freed(lab):
     del run
     gc.collect()
     assert [reference() for reference in references] == [None, None]
+
+
+@pytest.mark.parametrize(("lab", "scene"), SCENES)
+def test_the_number_of_threads_changes_no_result(lab, scene):
+    usual, found = torch.get_num_threads(), []
+    try:
+        for threads in 1, 2:
+            torch.set_num_threads(threads)
+            with threadpool_limits(threads, "blas"):
+                found.append(mlab.Run(lab, scene=scene).step(2).results)
+    finally:
+        torch.set_num_threads(usual)
+    assert_same(*found)

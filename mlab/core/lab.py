@@ -120,7 +120,7 @@ class Lab(Generic[S, P]):
     result_names: tuple[str, ...]
     results: Callable[[Moment[S, P]], dict[str, Any]]
     predict: Callable[[Moment[S, P], np.ndarray], np.ndarray]
-    field: Callable[[Moment[S, P], View], np.ndarray]
+    field: Callable[[Moment[S, P], View], np.ndarray] | None = None  # images have none
     checks: Callable[[Moment[S, P]], list[Check]]
     model: Callable[[Moment[S, P]], Any] | None = None
     narrate: Callable[[Moment[S, P]], str]

@@ -11,8 +11,9 @@ import numpy as np
 from mlab.api import Run
 from mlab.core.edits import Edit, Load, Problem, Set, unrelated
 from mlab.core.params import differing, specs, updated
-from mlab.core.points import Points
+from mlab.core.points import Points, kind_of
 from mlab.core.view import View
+from mlab.data.images import set_of
 from mlab.ui.shelf import Shelf, is_own
 
 # Iterations per second. Slow motion takes one phase at a time.
@@ -48,6 +49,11 @@ def afresh(params: Any, standardize: bool) -> Set:
     usual = params.__class__()
     stale = {n: getattr(usual, n) for n, spec in known.items() if spec.of_the_data}
     return Set(stale | ({"standardize": standardize} if "standardize" in known else {}))
+
+
+def _same_set(old: Points, new: Points) -> bool:
+    """Whether only the user's own image differs, which nothing is trained on."""
+    return kind_of(old) == kind_of(new) == "images" and set_of(old) == set_of(new)
 
 
 class Player:
@@ -149,6 +155,10 @@ class Player:
     def load(self, data: Points, standardize: bool) -> None:
         """The user's data. What a scene chose for its own data goes back to default."""
         problem, info = self.run.problem, self.run.info
+        if self.run.contract.resume and _same_set(problem.data, data):
+            edits = Load(data), afresh(problem.params, False)
+            self.edit(edits, None, restart=False, by_hand=False)
+            return
         staged = info.scene(problem.scene).params if problem.scene else {}
         chosen = vars(updated(problem.params, staged))
         usual = {
@@ -158,12 +168,8 @@ class Player:
         }
         self.pause()
         self._follows = self.wants_fit = True
-        edits = (
-            Load(data),
-            Set(usual),
-            afresh(problem.params, standardize and scales(info.params(), data)),
-        )
-        self.edit(edits, None, restart=True, by_hand=False)
+        fresh = afresh(problem.params, standardize and scales(info.params(), data))
+        self.edit((Load(data), Set(usual), fresh), None, restart=True, by_hand=False)
 
     def _show_opening(self) -> None:
         opens_at = self.run.info.scene(self.run.problem.scene).opens_at
@@ -221,7 +227,8 @@ class Player:
             s for s in differing(before.params, after.params) if s.effect != "view"
         ]
         if changed or not same:
-            waits = same and all(spec.waits for spec in changed)
+            kept = same or (run.iteration > 0 and _same_set(before.data, after.data))
+            waits = kept and all(spec.waits for spec in changed)
             self._follows = follows
             runs_on = follows and self.speed is None and not waits
             self._goal = self._finish if runs_on else None

@@ -7,7 +7,6 @@ from PySide6.QtTest import QTest
 import mlab
 from mlab.core.figure import Boxes, Note, Zone
 from mlab.data.images import pixels
-from mlab.labs.cnn import algorithm
 
 
 def opened(open_window, scene):
@@ -68,8 +67,9 @@ def test_the_button_hands_the_network_to_attacks(open_window):
     assert said == results["prediction"]
 
 
-def test_an_opened_picture_replaces_the_strokes(open_window, tmp_path, monkeypatch):
-    monkeypatch.setattr(algorithm, "BUDGET", 60)
+def test_an_opened_picture_replaces_the_strokes_and_keeps_the_network(
+    open_window, tmp_path
+):
     app, _ = opened(open_window, "draw")
     digit = pixels("mnist", "test")[0][4, 0]
     Image.fromarray((255 * digit).astype(np.uint8)).save(tmp_path / "zero.png")
@@ -77,3 +77,5 @@ def test_an_opened_picture_replaces_the_strokes(open_window, tmp_path, monkeypat
     app.until(lambda: app.data.drawing is not None)
     assert "Your image reads as 0" in app.settle().sentence
     assert app.frame.problem.params.strokes is None
+    assert app.window.iteration == 30
+    assert app.frame.problem.params.show == "drawing"

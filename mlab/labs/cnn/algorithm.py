@@ -22,6 +22,7 @@ from mlab.labs.cnn.network import Net, folded, forward, random_net
 from mlab.labs.cnn.params import Params
 from mlab.ml.image_net import LARGEST_WEIGHT, repeatable
 from mlab.ml.optimizers import RULES, Memory
+from mlab.ml.threads import one_thread
 
 BUDGET = 400
 BETA = 0.8  # of momentum, and of Adam's mean
@@ -51,14 +52,14 @@ def step(s: State, data: Points, p: Params) -> Iterator[Phase]:
     x, y = next_batch(s, p)  # (batch, 1, 28, 28), (batch,)
     net = replace(s.net, statistics=s.net.statistics.clone())
     net.weights = weights = net.weights.detach().requires_grad_()
-    with torch.enable_grad(), repeatable():
+    with torch.enable_grad(), repeatable(), one_thread():
         scores = forward(net, x, training=True)  # (batch, 10)
         loss = cross_entropy(scores, y, label_smoothing=p.smoothing)
     right = int((scores.argmax(dim=1) == y).sum())
     yield Phase("forward", loss=loss.item(), right=right)
 
     # A filter's gradient sums over every place where it was used.
-    with repeatable():
+    with repeatable(), one_thread():
         (gradient,) = torch.autograd.grad(loss, weights)
     yield Phase("backward", gradient=gradient)
 

@@ -9,11 +9,9 @@ import numpy as np
 import torch
 from torch import nn
 
-from mlab.core.errors import InputError
 from mlab.core.frozen import read_only
 from mlab.core.points import Images, Points
 from mlab.core.sheet import Columns
-from mlab.core.view import View
 from mlab.data.images import IMAGE_TITLES, pixels
 from mlab.labs.cnn.algorithm import Now, State, epochs
 from mlab.labs.cnn.network import folded
@@ -115,10 +113,6 @@ def results(m: Now) -> dict[str, Any]:
 
 def predict(m: Now, x: np.ndarray) -> np.ndarray:
     return trained_at(m).log_chances(x).argmax(axis=1)
-
-
-def no_field(m: Now, view: View) -> np.ndarray:
-    raise InputError("Images have no field: their space is not a plane.")
 
 
 def model(m: Now) -> nn.Module:

@@ -23,7 +23,6 @@ LAB = Lab(
     result_names=answers.RESULTS,
     results=answers.results,
     predict=answers.predict,
-    field=answers.no_field,
     model=answers.model,
     checks=checks.checks,
     narrate=story.narrate,

@@ -3,7 +3,7 @@ from typing import Any
 
 import numpy as np
 
-from mlab.core.params import Choice, Number, Numbers, Position, Switch, param
+from mlab.core.params import Choice, Number, Numbers, Spec, Switch, param
 from mlab.core.points import Images, Points
 
 Stroke = tuple[tuple[float, float], ...]
@@ -14,11 +14,8 @@ _RATES = {"sgd": 0.3, "momentum": 0.1, "adam": 0.02}
 
 
 @dataclass(frozen=True)
-class Strokes(Position):
-    """Pen strokes, each a list of (column, row) places. An empty one wipes the page.
-
-    Like any Position, it is forgotten when the window loads other data.
-    """
+class Strokes(Spec):
+    """Pen strokes, each a list of (column, row) places. An empty one wipes the page."""
 
     wanted = (
         f"strokes such as [[[14, 4], [14, 24]]], of {_MOST_PLACES:,} places at most"
@@ -139,7 +136,8 @@ class Params:
         ),
     )
     strokes: tuple[Stroke, ...] | None = param(
-        None, Strokes("Strokes", "What you have drawn.", effect="view")
+        None,
+        Strokes("Strokes", "What you have drawn.", effect="view", of_the_data=True),
     )
     filters: tuple[int, ...] = param(
         (8, 32),

@@ -8,7 +8,6 @@ from torch import nn
 
 from mlab.core.errors import InputError
 from mlab.core.sheet import Columns
-from mlab.core.view import View
 from mlab.labs.convolution.algorithm import Now, computed, finished
 from mlab.labs.convolution.stack import Stack, by
 
@@ -52,10 +51,6 @@ def predict(m: Now, images: np.ndarray) -> np.ndarray:
         s = finished(stack)
         maps.append((s.pooled if stack.pool else s.output).transpose(2, 0, 1))
     return np.array(maps)
-
-
-def field(m: Now, view: View) -> np.ndarray:
-    raise InputError("Images have no field: their space is not a plane.")
 
 
 def module(stack: Stack, dtype: torch.dtype) -> nn.Sequential:

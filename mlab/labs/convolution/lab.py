@@ -22,7 +22,6 @@ LAB = Lab(
     result_names=answers.RESULTS,
     results=answers.results,
     predict=answers.predict,
-    field=answers.field,
     model=answers.model,
     checks=checks.checks,
     narrate=story.narrate,

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import nullcontext
 
 import numpy as np
 
@@ -13,10 +14,12 @@ from mlab.labs.mlp.objective import loss_name, slope
 from mlab.labs.mlp.params import Params
 from mlab.labs.mlp.state import State
 from mlab.ml.dense import Dense, Dropout, Values, as_array
+from mlab.ml.threads import one_blas_thread
 
 BETA = 0.9  # of momentum and Adam
 _STEPS = 12_000  # of the optimiser, in one budget
 _BREATH = 2e7  # multiply-adds between two chances to pause
+_UNSPLIT = 8_000  # multiply-adds that no BLAS would share among threads
 _OVERHEAD = 5e5  # what the calls of one step cost, in multiply-adds
 
 quietly = np.errstate(all="ignore")  # a step that overflows is refused, not warned of
@@ -28,15 +31,18 @@ def step(s: State, data: Points, p: Params) -> Iterator[Phase]:
     order = s.rng.permutation(s.split.train)
     x, y = map(net.like, s.examples(data, order))
     breath = math.ceil(_BREATH / (_OVERHEAD + size * len(net.flat)))
+    repeatably = one_blas_thread if size * len(net.flat) > _UNSPLIT else nullcontext
     for batch, start in enumerate(range(0, len(order), size)):
         xs, ys = x[start : start + size], y[start : start + size]
         dropout = net.dropout(p.dropout, len(xs), s.rng) if p.dropout else None
 
-        values = forward(net, xs, dropout)
+        with repeatably():
+            values = forward(net, xs, dropout)
         if batch == 0:
             yield Phase("forward", rows=order[:size])
 
-        backward(net, values, ys, loss, p, dropout)
+        with repeatably():
+            backward(net, values, ys, loss, p, dropout)
         if batch == 0:
             yield Phase("backward", rows=order[:size], slopes=slopes_of(net))
 

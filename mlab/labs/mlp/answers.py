@@ -15,6 +15,7 @@ from mlab.labs.mlp.inputs import features
 from mlab.labs.mlp.objective import chances, loss_name, losses, winners
 from mlab.labs.mlp.state import Now, State, placed
 from mlab.ml.dense import Dense, as_array, library
+from mlab.ml.threads import one_blas_thread
 
 RESULTS = (
     "loss",
@@ -36,7 +37,8 @@ def chunks(x: np.ndarray) -> list[np.ndarray]:
 
 
 def outputs(net: Dense, x: np.ndarray) -> np.ndarray:
-    return np.concatenate([as_array(net(net.like(part))) for part in chunks(x)])
+    with one_blas_thread():
+        return np.concatenate([as_array(net(net.like(part))) for part in chunks(x)])
 
 
 def scores_at(m: Now, x: np.ndarray) -> np.ndarray:

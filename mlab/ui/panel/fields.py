@@ -131,7 +131,7 @@ class PairField(Field):
         self._emit(self._pairs[index])
 
 
-# A Position has no entry here: its control is a handle on the canvas.
+# A spec with no entry here, such as a Position, has its control on the canvas.
 FIELDS: dict[type[Spec], Callable[[str, Any], Field]] = {
     Number: NumberField,
     Switch: SwitchField,
