@@ -82,7 +82,7 @@ def test_of_boxes_that_meet_one_fails_wherever_the_line_is():
 def test_training_pushes_the_boundary_out_of_the_boxes():
     r = scene("boxes").finish().results
     trained = max(r["adversarial_robust_error"], r["trades_robust_error"])
-    assert r["standard_robust_error"] > trained + 0.05
+    assert r["standard_robust_error"] > 0.1 and trained == 0
 
 
 def test_robustness_costs_accuracy_until_the_boxes_shrink():

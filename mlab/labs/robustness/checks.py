@@ -79,9 +79,7 @@ def _sum(m: Now) -> Check:
     """Robust error comes from asking at corners, and boundary error here from Hölder."""
     model, sample, r = shown(m), m.once(tested), m.results
     if not model.exact:
-        return SUM.not_applicable(
-            "Needs a fixed linear model: here these are lower bounds"
-        )
+        return SUM.not_applicable("Needs a fixed linear model: these are lower bounds")
     x, low, high = (
         model.masked(t, 0)[0].double().numpy() for t in (sample.x, *sample.corners)
     )

@@ -120,6 +120,7 @@ def _formulas(m: Now) -> tuple[Formula, ...]:
         Formula(r"\max_{x'} \Phi(y f(x'))", f"adversarial loss {sign} {num(worst)}"),
         Formula(
             r"\Phi(y f(x)) + \max_{x'} \Phi(f(x) f(x')) / \lambda",
-            f"TRADES {sign} {num(fit)} + {num(weight)} × {num(gap)} = {num(fit + weight * gap)}",
+            f"TRADES {sign} {num(fit)} + {num(weight)} × {num(gap)} "
+            f"= {num(fit + weight * gap)}",
         ),
     )

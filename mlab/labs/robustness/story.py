@@ -12,7 +12,7 @@ NAMES = {
 }
 _ATTACKS = {"pgd": "PGD", "random": "random search", "adaptive": "the adaptive attack"}
 _INNER = {
-    "adversarial": "Adversarial training moves each input to where its label fits worst.",
+    "adversarial": "Adversarial training moves each input to where it fits worst.",
     "trades": "TRADES moves each input to where the model most disagrees with itself.",
 }
 
