@@ -76,7 +76,7 @@ def _order(m: Now) -> Check:
 
 
 def _sum(m: Now) -> Check:
-    """Robust error comes from asking at corners, and boundary error here from Hölder."""
+    """Robust error comes from asking at corners, and its parts here from Hölder."""
     model, sample, r = shown(m), m.once(tested), m.results
     if not model.exact:
         return SUM.not_applicable("Needs a fixed linear model: these are lower bounds")

@@ -8,7 +8,7 @@ import torch
 from mlab.core.figure import Curves, Details, Formula, Layer, Level, Plot, trace_curve
 from mlab.core.words import count, num
 from mlab.labs.robustness import exam
-from mlab.labs.robustness.algorithm import Now, budget, measure
+from mlab.labs.robustness.algorithm import Now, measure
 from mlab.labs.robustness.answers import fates, models, shown, surrogates, tested
 from mlab.labs.robustness.charts import (
     COLOURS,
@@ -90,7 +90,7 @@ def _losses(m: Now) -> Plot:
             steps, values, colour=COLOURS[name], width=1.4, label=label
         )
     limits = (
-        (0, max(m.iteration, budget(m.state))),
+        (0, max(m.iteration, 2)),
         (0, max(1.05 * np.max(columns), 0.01)),
     )
     return Plot("Training loss", "each its own", tuple(layers), *limits, whole_x=True)

@@ -63,7 +63,7 @@ def _columns(p: Params) -> int:
 
 def home(data: Points, p: Params) -> Home:
     if isinstance(data, Images):
-        sheet = (-1.3, -3 * _DOWN - 0.1), (_columns(p) * _ACROSS - 0.3, 0.6)
+        sheet = (-1.3, -3 * _DOWN - 0.1), (_columns(p) * _ACROSS - 0.3, 0.9)
         pad = (-_ACROSS * 0.9, -_DOWN - 0.2), (2.9 * _ACROSS / 1.5, 1.1)
         return Home(np.array(sheet if data.drawing is None else pad), np.ones(2), False)
     if data.inputs == 1 or not len(data):
@@ -223,7 +223,7 @@ def _handles(m: Now, view: View) -> list[Layer]:
 def _image(
     m: Now, x: torch.Tensor, corner: tuple[float, float], said: int, colour: str
 ) -> list[Layer]:
-    name = str(m.data.classes[said]).partition("/")[0].split()[-1]
+    name = str(m.data.classes[said]).partition("/")[0].split()[-1].capitalize()
     tile = Heat.tile(x.numpy().reshape(SIDE, SIDE), (0, 1), corner, "ink")
     place = corner[0] + 0.5, corner[1]
     return [
