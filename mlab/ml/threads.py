@@ -1,11 +1,11 @@
 """Sums that are split among threads round differently for each count of them."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from functools import cache
 
 import torch
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import LibController, ThreadpoolController
 
 
 @contextmanager
@@ -22,10 +22,18 @@ def one_thread() -> Iterator[None]:
 
 
 @cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
+def _blas() -> list[LibController]:
+    return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
-def one_blas_thread() -> AbstractContextManager[object]:
-    """The same for numpy's matrix products."""
-    return _blas().limit(limits=1)
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For numpy's matrix products. `threadpool_limits` is too slow per batch."""
+    usual = [(library, library.get_num_threads()) for library in _blas()]
+    for library, _ in usual:
+        library.set_num_threads(1)
+    try:
+        yield
+    finally:
+        for library, threads in usual:
+            library.set_num_threads(threads)

@@ -195,6 +195,7 @@ def test_playing(open_window, lab, options):
 def test_pauses_while_touring(open_window):
     driver = open_window("knn", size=SIZE)
     watch, window, worst = Watch(driver), driver.window, {}
+    watch.on_paint = watch.painted.clear
 
     def visit(name, action, *arguments):
         spin(5)

@@ -23,6 +23,7 @@ class Watch(QObject):
         self.timer.timeout.connect(self.ticked)
         self.timer.start()
         driver.window.closed.connect(self.timer.stop)
+        driver.window.closed.connect(self.painted.clear)  # frames are large
 
     def eventFilter(self, watched, event):
         if event.type() == QEvent.Paint:

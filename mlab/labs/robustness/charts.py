@@ -43,7 +43,8 @@ def error_bars(m: Now, large: bool) -> Plot:
     """One bar for each model: its natural error, and then its boundary error."""
     table, layers = m.once(standings), list[Layer]()
     names = list(table)[::-1]
-    top = max(0.1, *(e["robust_error"] for e in table.values()))
+    worst = max(errors["robust_error"] for errors in table.values())
+    top = next(share for share in (0.25, 0.5, 1) if worst < share or share == 1)
     for row, name in enumerate(names):
         natural, robust = table[name]["natural_error"], table[name]["robust_error"]
         low, high = (row - 0.2, row + 0.12) if large else (row - 0.3, row + 0.3)
@@ -51,17 +52,13 @@ def error_bars(m: Now, large: bool) -> Plot:
         if name == shown_name(m):
             band = np.array([[(-9, row - 0.5), (9, row + 0.5)]])
             layers.append(Boxes(band, 1, colour="wash", width=0))
-        for left, right, colour in (
-            (0, top, "faint"),
-            (0, natural, "bad"),
-            (natural, robust, "warn"),
+        for left, right, colour, fill in (
+            (0, top, "faint", 0.2),
+            (0, natural, "bad", 0.9),
+            (natural, robust, "warn", 0.9),
         ):
             corners = np.array([[(left, low), (right, high)]])
-            layers.append(
-                Boxes(
-                    corners, 0.2 if colour == "faint" else 0.9, colour=colour, width=0
-                )
-            )
+            layers.append(Boxes(corners, fill, colour=colour, width=0))
         if large:
             parts = f"{short(natural)} + {short(table[name]['boundary_error'])}"
             layers += [
@@ -81,8 +78,8 @@ def error_bars(m: Now, large: bool) -> Plot:
 
     ticks = {} if large else {float(i): TITLES[name] for i, name in enumerate(names)}
     limits = (-0.03 * top, (1.03 if large else 1.6) * top), (-0.5, len(names) - 0.5)
-    title, share = ("Error", 0.27) if large else ("Robust error", 0)
-    subtitle = "natural + boundary" * large
+    title, share = "Robust error", 0.27 * large
+    subtitle = f"out of {short(top)}"
     return Plot(
         title, subtitle, tuple(layers), *limits, {}, ticks, share=share, pick=pick
     )
