@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
+from mlab.ml.threads import one_blas_thread
+
 RIDGE = 5e-4  # the mean cross-entropy + RIDGE · ‖W‖², with a free bias
 
 
@@ -37,6 +39,9 @@ def fit(features: np.ndarray, y: np.ndarray) -> Probe:
         return (ridge * W * W).sum() - z[wanted].mean(), slope.ravel()
 
     zeros = np.zeros(x.shape[1] * len(classes))
-    best = minimize(risk, zeros, jac=True, method="L-BFGS-B", options={"gtol": 1e-4})
+    with one_blas_thread():  # or its idle threads would spin against torch's
+        best = minimize(
+            risk, zeros, jac=True, method="L-BFGS-B", options={"gtol": 1e-4}
+        )
     W = best.x.reshape(-1, len(classes))
     return Probe(W[:-1], W[-1] - middle @ W[:-1], classes)

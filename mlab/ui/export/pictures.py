@@ -94,5 +94,4 @@ def _pdf(page: Page, frame: Frame) -> bytes:
     with QPainter(pdf) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         page.paint(painter, frame)
-        painter.end()  # the slow part; unlike leaving the block, it lets the window run
     return bytes(buffer.data().data())
