@@ -57,12 +57,18 @@ def _budget(m: Now) -> Check:
         return BUDGET.not_applicable(
             "This attack seeks the least change, and ignores ε"
         )
-    x, x0 = (t.cpu().numpy().astype(float) for t in (attack.best, attack.x0))
+    x, x0 = (t.cpu().numpy() for t in (attack.best, attack.x0))
     limits, name = attack.epsilon[:, 0].cpu().numpy(), "ε"
     if p.method == "bim":
         taken = attack.done + (not isinstance(m.phase, LastPhase) and p.mode == "curve")
         limits, name = attack.stride[:, 0].cpu().numpy() * taken, "steps × γ"
-    sizes = np.linalg.norm(x - x0, _NORM[p.norm], axis=1)
+    parts = (slice(i, i + 64) for i in range(0, len(x), 64))  # to stay in the cache
+    sizes = np.concatenate(
+        [
+            np.linalg.norm(x[r].astype(float) - x0[r], _NORM[p.norm], axis=1)
+            for r in parts
+        ]
+    )
     allowed = 1e-5 * limits + _rounding(m) * (attack.done + 1) * np.linalg.norm(
         np.ones(x.shape[1]), _NORM[p.norm]
     )
