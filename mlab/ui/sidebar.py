@@ -71,7 +71,11 @@ class Sidebar(QFrame):
             self.chosen.emit(self._current)
 
     def _open_first(self) -> None:
-        if found := self.found():
+        query = self.search.text().strip().casefold()
+        found = sorted(
+            self.found(), key=lambda i: (query != i.id, query not in i.title.casefold())
+        )
+        if found:
             self.search.clear()
             self.search.clearFocus()
             self.chosen.emit(found[0].id)

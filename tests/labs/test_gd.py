@@ -14,7 +14,7 @@ from mlab.ml import optimizers
 from tests.ml.test_dense import OPTIMIZERS
 from tests.support import look, states, violated
 
-K23 = {"function": "(x^2 + 4*y^2)/2", "start": (1, 1), "optimizers": ["gd"]}
+BOWL = {"function": "(x^2 + 4*y^2)/2", "start": (1, 1), "optimizers": ["gd"]}
 VALLEY = {"function": "rosenbrock", "start": (-1.2, 1)}
 
 
@@ -27,7 +27,7 @@ def path(steps, method="gd", **params):
 
 
 def test_k23():
-    run = mlab.Run("gd", **K23, step_size=0.25).step()
+    run = mlab.Run("gd", **BOWL, step_size=0.25).step()
     assert run.results["paths"]["gd"].tolist() == [[1, 1], [0.75, 0]]
     assert run.checks[1].detail.endswith("0.281 ≤ 4")
     assert run.step().results["values"]["gd"].tolist() == [2.5, 9 / 32, 81 / 512]
@@ -41,7 +41,7 @@ def test_k23():
         run.checks[1].state == "not-applicable"
         and "✗\xa00\xa0<\xa0t" in run.checks[1].detail
     )
-    assert path(4, **K23, step_size=0.5)[:, 1].tolist() == [1, -1, 1, -1, 1]
+    assert path(4, **BOWL, step_size=0.5)[:, 1].tolist() == [1, -1, 1, -1, 1]
 
 
 @pytest.mark.parametrize("rule", OPTIMIZERS)
@@ -127,12 +127,12 @@ def test_the_rates_hold_on_random_bowls(seed):
 
 
 def test_degenerate_steps():
-    assert np.ptp(path(5, **K23, step_size=0), axis=0).tolist() == [0, 0]
+    assert np.ptp(path(5, **BOWL, step_size=0), axis=0).tolist() == [0, 0]
     one = mlab.Run("gd", m=4, L=4, step_size=0.25, optimizers=["gd"]).finish()
     assert (one.status, one.iteration) == ("converged", 1)
-    assert mlab.Run("gd", **K23, step_size=0.45).finish().status == "converged"
+    assert mlab.Run("gd", **BOWL, step_size=0.45).finish().status == "converged"
     assert (
-        mlab.Run("gd", **K23 | {"start": (1, 0)}, step_size=0.9).finish().status
+        mlab.Run("gd", **BOWL | {"start": (1, 0)}, step_size=0.9).finish().status
         == "converged"
     )
     assert "GD at a saddle" in mlab.Run("gd", scene="saddle").finish().message
@@ -142,7 +142,7 @@ def test_degenerate_steps():
 
 
 def test_divergence_stops_at_the_last_finite_point_and_says_why():
-    run = mlab.Run("gd", **K23, step_size=0.9).finish()
+    run = mlab.Run("gd", **BOWL, step_size=0.9).finish()
     assert run.status == "diverged" and "above 2/L = 0.5" in run.message
     assert np.isfinite(run.results["paths"]["gd"]).all()
     run.set(optimizers=["gd", "adagrad"]).step(100)
@@ -178,7 +178,7 @@ def test_the_tuning_map_is_blank_just_past_the_stability_limit():
 
 def test_faults_violate_the_checks(monkeypatch):
     monkeypatch.setitem(optimizers.RULES, "sgd", lambda g, m, beta: 0 * g)
-    assert len(violated(mlab.Run("gd", **K23, step_size=0.25).step(20))) == 4
+    assert len(violated(mlab.Run("gd", **BOWL, step_size=0.25).step(20))) == 4
     right = landscapes.derivative
     monkeypatch.setattr(
         landscapes, "derivative", lambda f, v: ("mul", 1.01, right(f, v))

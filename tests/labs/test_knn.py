@@ -13,7 +13,7 @@ from mlab.ml.neighbours import Neighbours
 from tests.support import assert_same, grid_of, look, noisy, violated
 
 METRICS = {"l1": "cityblock", "l2": "euclidean", "linf": "chebyshev"}
-K11 = [[0], [1], [3], [7]], [0, 2, 4, 10]
+ON_A_LINE = [[0], [1], [3], [7]], [0, 2, 4, 10]
 
 # The contract test tries these on degenerate data.
 VARIANTS = [{"k": 1, "voronoi": True}, {"metric": "linf", "stretch": 3}]
@@ -21,7 +21,7 @@ VARIANTS = [{"k": 1, "voronoi": True}, {"metric": "linf", "stretch": 3}]
 
 @pytest.mark.parametrize(("k", "answer"), [(1, 4), (2, 3), (3, 2), (4, 4)])
 def test_k11(k, answer):
-    assert mlab.Run("knn", K11, k=k).predict([[2.4]]) == pytest.approx([answer])
+    assert mlab.Run("knn", ON_A_LINE, k=k).predict([[2.4]]) == pytest.approx([answer])
 
 
 @pytest.mark.parametrize("metric", ["l1", "l2"])
@@ -137,4 +137,4 @@ def test_a_faulty_search_violates_the_checks(monkeypatch):
 
 def test_a_faulty_mean_violates_the_checks(monkeypatch):
     monkeypatch.setattr(algorithm, "average", lambda targets: targets.sum(axis=-1))
-    assert len(violated(mlab.Run("knn", K11, k=4))) == 2
+    assert len(violated(mlab.Run("knn", ON_A_LINE, k=4))) == 2

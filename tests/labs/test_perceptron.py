@@ -9,7 +9,7 @@ from mlab.ml import perceptron
 from tests.support import grid_of, look, noisy, states, violated
 
 SQUARE = [[0, 0], [0, 1], [1, 0], [1, 1]]
-K3 = [[2, 1], [0, 1], [1, 2], [1, 0]], [1, -1, 1, -1]
+FOUR_POINTS = [[2, 1], [0, 1], [1, 2], [1, 0]], [1, -1, 1, -1]
 
 # The contract test tries these on degenerate data.
 VARIANTS = [{"bias": False, "probe": True}, {"order": "worst"}]
@@ -25,7 +25,7 @@ def apart(seed):
 
 
 def test_k3():
-    run = mlab.Run("perceptron", K3)
+    run = mlab.Run("perceptron", FOUR_POINTS)
     assert path(run, 6) == [
         (2, 1, 1),
         (2, 0, 0),
@@ -122,12 +122,12 @@ def test_the_rate_only_rescales(rate):
 
 
 def test_a_start_away_from_zero_voids_the_bound():
-    run = mlab.Run("perceptron", K3, start_w1=1, start_w2=1, start_b=-2)
+    run = mlab.Run("perceptron", FOUR_POINTS, start_w1=1, start_w2=1, start_b=-2)
     assert (run.status, run.iteration, run.results["bound"]) == ("converged", 0, None)
 
 
 def test_a_zero_score_is_a_mistake():
-    run = mlab.Run("perceptron", K3)
+    run = mlab.Run("perceptron", FOUR_POINTS)
     assert run.results["accuracy"] == 0
     assert "on the boundary" in run.step_phase().message
 
@@ -146,12 +146,12 @@ def test_more_classes_bring_an_offer_of_pairs():
 
 
 def test_an_epoch_step_stops_in_the_next_pass():
-    run = mlab.Run("perceptron", K3).step_epoch()
+    run = mlab.Run("perceptron", FOUR_POINTS).step_epoch()
     assert run.results["epochs"] == 2
 
 
 def test_the_arrows_add_up():
-    frame = look(mlab.Run("perceptron", K3).step(2))
+    frame = look(mlab.Run("perceptron", FOUR_POINTS).step(2))
     old, added, new = (x for x in frame.details.plots[0].layers if isinstance(x, Arrow))
     assert [tuple(a.head) for a in (old, added, new)] == [(2, 1), (2, 0), (2, 0)]
     assert tuple(added.tail) == (2, 1) and added.label == "−x"
@@ -159,7 +159,7 @@ def test_the_arrows_add_up():
 
 def test_the_probe_reads_k2():
     weights = {"start_w1": 3, "start_w2": 4, "start_b": -5}
-    run = mlab.Run("perceptron", K3, probe=True, probe_at=(3, 4), **weights)
+    run = mlab.Run("perceptron", FOUR_POINTS, probe=True, probe_at=(3, 4), **weights)
     (probe,) = (x for x in look(run).picture.layers if isinstance(x, Handle))
     assert probe.text == "signed distance 4"
 
@@ -171,7 +171,7 @@ def test_a_wrong_update_violates_the_checks(monkeypatch, factor, broken):
         s.margins = s.y * (s.x @ s.w)
 
     monkeypatch.setattr(perceptron, "remember", remember)
-    run = mlab.Run("perceptron", K3).step()
+    run = mlab.Run("perceptron", FOUR_POINTS).step()
     assert {run.checks.index(check) for check in violated(run)} == broken
     if factor < 0:
         assert run.step(40).checks[2].state == "violated"

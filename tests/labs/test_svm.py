@@ -12,7 +12,7 @@ from mlab.core.figure import Curves, Note, Segments
 from mlab.ml.kernels import Gaussian
 from tests.support import grid_of, look, noisy, states, violated
 
-K16 = [[0, 0], [2, 0], [0, 2]], [-1, 1, 1]
+THREE_POINTS = [[0, 0], [2, 0], [0, 2]], [-1, 1, 1]
 KERNELS = {
     "linear": {"kernel": "linear"},
     "polynomial": {"kernel": "poly", "degree": 3, "gamma": 1, "coef0": 1},
@@ -44,12 +44,14 @@ def assert_results(run, **expected):
 
 @pytest.mark.parametrize("C", [math.inf, 1, 50])
 def test_k16(C):
-    assert_results(fit(K16, C=C), alpha=(1, 0.5, 0.5), w=(1, 1), b=-1, primal=1, dual=1)
+    assert_results(
+        fit(THREE_POINTS, C=C), alpha=(1, 0.5, 0.5), w=(1, 1), b=-1, primal=1, dual=1
+    )
 
 
 @pytest.mark.parametrize("penalty", [{"C": 0.5}, {"C": 1.5, "average": True}])
 def test_k17(penalty):
-    run = fit(K16, **penalty)
+    run = fit(THREE_POINTS, **penalty)
     assert_results(
         run, alpha=(0.5, 0.25, 0.25), w=(0.5, 0.5), b=0, primal=0.75, dual=0.75
     )
@@ -255,13 +257,13 @@ def test_slack_segments_end_on_the_margin():
 
 def test_rival_lines_are_judged():
     line = {"own_line": True, "line_start": (1.5, 0), "line_end": (0, 1.5)}
-    run = mlab.Run("svm", K16, C=math.inf, perceptron=True, **line).finish()
+    run = mlab.Run("svm", THREE_POINTS, C=math.inf, perceptron=True, **line).finish()
     lines = {
         x.label: x.ends for x in look(run).picture.layers if isinstance(x, Segments)
     }
     assert "Your line: margin 0.354" in lines
     (ends,) = (ends for label, ends in lines.items() if label.startswith("Perceptron"))
-    learned = mlab.Run("perceptron", K16).finish().results
+    learned = mlab.Run("perceptron", THREE_POINTS).finish().results
     assert ends[0] @ learned["w"] + learned["b"] == exact(0, abs=1e-9)
 
 
@@ -282,7 +284,7 @@ def flip_w(machine):
     [(inflate_alpha, {1, 2, 3, 5}), (shrink_w, {0, 1, 6}), (flip_w, {4})],
 )
 def test_a_faulty_solver_violates_the_checks(fault, broken):
-    run = fit(K16, C=math.inf)
+    run = fit(THREE_POINTS, C=math.inf)
     fault(run._timeline.now.state.duels[0].machine)
     assert {run.checks.index(check) for check in violated(run)} >= broken
 

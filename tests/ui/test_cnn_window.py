@@ -79,3 +79,11 @@ def test_an_opened_picture_replaces_the_strokes_and_keeps_the_network(
     assert app.frame.problem.params.strokes is None
     assert app.window.iteration == 30
     assert app.frame.problem.params.show == "drawing"
+    app.window.set(show="network", own=False)
+    assert "This 6 reads as" in app.settle().sentence
+
+
+def test_enter_in_the_search_prefers_the_lab_of_that_name(open_window):
+    app = open_window("knn")
+    QTest.keyClicks(app.window.sidebar.search, "cnn\r")
+    assert app.stage.info.id == "cnn"

@@ -109,4 +109,5 @@ def _gallery(m: Now) -> Plot:
 
 
 def _open(index: int | None, stroke: np.ndarray) -> dict[str, Any]:
-    return {} if index is None else {"show": "network", "index": index, "shift": 0}
+    shown = {"show": "network", "own": False, "index": index, "shift": 0}
+    return {} if index is None else shown

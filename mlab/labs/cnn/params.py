@@ -41,10 +41,13 @@ def has_room(strokes: Any) -> bool:
     return sum(len(stroke) or 1 for stroke in strokes) <= _MOST_PLACES
 
 
+def _brought(data: Points) -> bool:
+    return isinstance(data, Images) and data.drawing is not None
+
+
 def has_pad(p: "Params", data: Points) -> bool:
     """Whether the network reads the user's own image, and not a test image."""
-    brought = isinstance(data, Images) and data.drawing is not None
-    return p.show == "drawing" or (p.show == "network" and brought)
+    return p.show == "drawing" or (p.show == "network" and p.own and _brought(data))
 
 
 def _layers_show(p: "Params", data: Points) -> bool:
@@ -66,6 +69,17 @@ class Params:
             {"network": "Layers", "drawing": "Draw", "mistakes": "Mistakes"},
             effect="view",
             reframes=True,
+        ),
+    )
+    own: bool = param(
+        True,
+        Switch(
+            "My picture",
+            "Show the picture that you opened, rather than a test image.",
+            effect="view",
+            reframes=True,
+            of_the_data=True,
+            when=lambda p, data: p.show == "network" and _brought(data),
         ),
     )
     index: int = param(
