@@ -39,7 +39,7 @@ def test_k3():
     assert run.results["bound"] == pytest.approx(36)
 
 
-def test_k4_and():
+def test_known_and():
     found = mlab.Run("perceptron", (SQUARE, [0, 0, 0, 1])).finish().results
     assert (*found["w"], found["b"], found["mistakes"], found["epochs"]) == (
         3,
@@ -51,7 +51,7 @@ def test_k4_and():
     assert found["bound"] == pytest.approx(51)
 
 
-def test_k4_xor_is_a_proven_cycle():
+def test_known_xor_is_a_proven_cycle():
     run = mlab.Run("perceptron", (SQUARE, [0, 1, 1, 0]))
     assert path(run, 4) == [(0, 0, -1), (0, 1, 0), (1, 1, 1), (0, 0, 0)]
     assert run.status == "stopped" and "cycle" in run.message
@@ -59,7 +59,7 @@ def test_k4_xor_is_a_proven_cycle():
     assert states(run)["Mistakes are bounded: M ≤ R²/γ²"] == "not-applicable"
 
 
-def test_k5_padding_changes_radius_and_margin():
+def test_known_padding_changes_radius_and_margin():
     found = mlab.Run("perceptron", ([[2], [7]], [-1, 1])).finish().results
     assert (found["mistakes"], *found["w"], found["b"]) == (17, 2, -9)
     assert found["bound"] == pytest.approx(170)

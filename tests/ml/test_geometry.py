@@ -11,7 +11,7 @@ from mlab.ml.separability import separate
 SEEDS = st.integers(0, 10**6)
 
 
-def test_k2_signed_distance():
+def test_known_signed_distance():
     w, points = np.array([3.0, 4]), np.array([[3.0, 4], [0, 0]])
     assert signed_distance(points, w, -5) == pytest.approx([4, -1])
     assert foot(points, w, -5) == pytest.approx(np.array([[0.6, 0.8]] * 2))
