@@ -23,12 +23,12 @@ from mlab.core.params import Number
 from mlab.core.points import Points
 from mlab.core.sheet import Columns, data_columns
 from mlab.core.timeline import Timeline, applied
+from mlab.core.undo import DEPTH, Before, push
 from mlab.core.view import Home, View
 from mlab.core.words import count
 
 T = TypeVar("T")
 
-UNDO_DEPTH = 200
 _NO_MODEL = ("needs-data", "infeasible")
 _SECONDS = Number("", "", min=0, max=1e9, span=(0, 1), infinity="No limit")
 
@@ -56,8 +56,8 @@ class Engine:
         else:
             info.admit(start.data)
             self._timeline = Timeline(lab, start)
-        self._undo: deque[Problem] = deque(maxlen=UNDO_DEPTH)
-        self._redo: deque[Problem] = deque()
+        self._undo: deque[Before] = deque(maxlen=DEPTH)
+        self._redo: deque[Before] = deque()
         self._gesture: object = None
 
     # Where the run stands
@@ -200,7 +200,7 @@ class Engine:
 
     def reset(self) -> Self:
         if (latest := self.latest).data is not self.data:
-            self._undo.append(latest)
+            push(self._undo, Before(latest))
         self._timeline = Timeline(self.contract, self.problem)
         return self
 
@@ -242,21 +242,27 @@ class Engine:
 
     def edit(self, *edits: Edit, gesture: object = None, restart: bool = False) -> Self:
         """Apply edits as one. Those that share a `gesture` are undone together."""
-        old, latest = self.problem, self.latest
-        self.info.admit(applied(edits, old).data)
+        old, latest, new = self.problem, self.latest, applied(edits, self.problem)
+        self.info.admit(new.data)
+        begins = gesture is None or gesture != self._gesture
+        before = Before.of(self._timeline, new, restart) if begins else None
         self._timeline = self._timeline.edited(edits, restart)
         if self.problem != old:
-            if gesture is None or gesture != self._gesture:
+            if before:
                 # Points from a future that this edit drops must not be lost.
                 dropped = latest.data is not old.data and self.latest is self.problem
-                self._undo += [latest] * dropped + [old] * (not (dropped and restart))
+                if dropped:
+                    push(self._undo, Before(latest))
+                if not (dropped and restart):
+                    push(self._undo, before)
             self._gesture = gesture
             self._redo.clear()
         return self
 
     def succeed(self, other: "Engine") -> None:
         """Take another run's place, so that Undo leads back to its points."""
-        self._undo.extendleft([other.latest, *reversed(other._undo)][: UNDO_DEPTH // 2])
+        problems = [other.latest, *(entry.problem for entry in reversed(other._undo))]
+        self._undo.extendleft(map(Before, problems[: DEPTH // 2]))
 
     def undo(self) -> Self:
         return self._exchange(self._undo, self._redo)
@@ -264,12 +270,19 @@ class Engine:
     def redo(self) -> Self:
         return self._exchange(self._redo, self._undo)
 
-    def _exchange(self, source: deque[Problem], sink: deque[Problem]) -> Self:
+    def _exchange(self, source: deque[Before], sink: deque[Before]) -> Self:
         if source:
-            old, new = self.problem, source[-1]
-            self._timeline = self._timeline.edited((Become(new),), unrelated(old, new))
+            old, new, learnt = self.problem, source[-1].problem, source[-1].learnt
+            restart = unrelated(old, new)
+            before = Before.of(self._timeline, new, restart)
+            if learnt:
+                self._timeline = Timeline.of(self.contract, learnt)
+                self._timeline.seek(learnt.iteration)
+                self._silently(UseDevice(old.device))
+            else:
+                self._timeline = self._timeline.edited((Become(new),), restart)
             source.pop()
-            sink.append(old)
+            push(sink, before)
             self._gesture = None
         return self
 

@@ -28,6 +28,7 @@ class Spec:
     effect: Effect = field(default="refit", kw_only=True)
     advanced: bool = field(default=False, kw_only=True)  # folded away at first
     reframes: bool = field(default=False, kw_only=True)  # a change calls for Fit
+    forgets: bool = field(default=False, kw_only=True)  # weights, which Undo restores
     waits: bool = field(default=False, kw_only=True)  # the window does not run on
     # Its control shows only when this is true of the parameters and data.
     when: Callable[[Any, Points], bool] = field(default=lambda p, d: True, kw_only=True)

@@ -131,8 +131,8 @@ def resolve(
     if "classes" not in takes and "targets" in takes:
         made = points(*arrays, regression=True)
         return made if len(made) else points(np.empty((0, 1)), [], regression=True)
-    if "heights" in takes and len(arrays) == 2 and _measured(arrays[1], like):
-        return points(*arrays, regression=True)
+    if "heights" in takes and len(arrays) == 2:
+        return points(*arrays, regression=_measured(arrays[1], like))
     return points(*arrays, regression=None if "targets" in takes else False)
 
 

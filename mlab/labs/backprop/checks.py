@@ -103,7 +103,8 @@ def _bounds(m: Now) -> list[Check]:
     if not s.relu:
         return [CURVED.not_applicable("Without ReLU it cannot bend at the knots")]
     if limit is None:
-        why = "f jumps" if f.jump else "Points have no f″"
+        smooth = "Points have no f″" if m.params.uses_data else "f′ is unbounded"
+        why = "f jumps" if f.jump else smooth
         return [CURVED.not_applicable(f"{why}; the error is {num(error)}")]
     theorem, found = CURVED, []
     if f.curvature is None:

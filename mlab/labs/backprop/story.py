@@ -99,6 +99,8 @@ def _construction(m: Now, s: Construction) -> str:
     story = f"With {count(s.width, 'unit')} the largest error is {num(found['error'])}."
     if limits := _limits(m):
         return f"{story} {limits}"
+    if found["bound"] is None and not m.params.uses_data:
+        return f"{story} The target's slope is unbounded, so neither bound applies."
     if found["bound"] is None:
         return f"{story} Each knot follows its two nearest points, noise and all."
     if not found["bound"]:

@@ -27,7 +27,7 @@ class Target(Frozen):
     y: np.ndarray
     samples: np.ndarray  # (n, 2): what training sees
     curvature: float | None = None  # max |f″|, if f is twice differentiable
-    steepness: float | None = None  # max |f′|, if f is continuous
+    steepness: float | None = None  # max |f′|, if f is continuous and that is finite
     jump: tuple[float, float] | None = None  # the place and size of the largest
 
     @property
@@ -84,8 +84,18 @@ def _of_function(
         sides, size = jump
         x = np.union1d(x, sides)
         return Target(f, ends, x, f(x), samples, jump=(float(sides.mean()), size))
-    steepness = float(np.abs(np.diff(f(x)) / np.diff(x)).max())
-    return Target(f, ends, x, f(x), samples, curvature, steepness)
+    return Target(f, ends, x, f(x), samples, curvature, _steepness(f, x))
+
+
+def _steepness(f: Function, x: np.ndarray) -> float | None:
+    """None where the slope grows with every closer look, as that of √x does at 0."""
+    found = []
+    for _ in range(3):
+        slopes = np.abs(np.diff(f(x)) / np.diff(x))
+        found.append(float(slopes.max()))
+        cell = int(slopes.argmax())
+        x = np.linspace(x[cell], x[cell + 1], 33)
+    return None if found[2] > 1.2 * found[1] > 1.44 * found[0] > 0 else found[0]
 
 
 def _value(program: Program, x: np.ndarray) -> np.ndarray:

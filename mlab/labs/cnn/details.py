@@ -16,7 +16,7 @@ from mlab.core.figure import (
     Rings,
     trace_curve,
 )
-from mlab.core.words import num, percent
+from mlab.core.words import num
 from mlab.data.images import SIDE
 from mlab.labs.cnn.algorithm import Now
 from mlab.labs.cnn.answers import measure, trained_at
@@ -29,7 +29,6 @@ _PERCENTS = {0.0: "0", 0.5: "50%", 1.0: "100%"}
 
 
 def details(m: Now) -> Details:
-    net = trained_at(m)
     tests = m.trace.until(m.iteration, measure(m.state))
     batches = m.state.batches.table.reshape(-1, 3)
     top = min(1.05 * max(tests[:, 1].max(), math.log(10)), 10)
@@ -37,7 +36,7 @@ def details(m: Now) -> Details:
     third = _by_class(m) if m.params.show == "mistakes" else _by_shift(m)
     plots = (
         Plot(
-            f"Test accuracy {percent(net.accuracy)}",
+            "Accuracy",
             "by batch",
             _curves(batches, tests, 2),
             span,

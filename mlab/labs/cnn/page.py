@@ -83,6 +83,7 @@ def is_blank(m: Now) -> bool:
 
 
 def handover(m: Now) -> Points:
-    """The network, with the drawing if it is on show."""
-    drawn = has_pad(m.params, m.data) and not is_blank(m)
-    return with_network(m, image(m)[0] if drawn else None)
+    """The network, with the image on show, unless that is the first test image."""
+    p = m.params
+    chosen = not is_blank(m) if has_pad(p, m.data) else p.index or p.shift
+    return with_network(m, image(m)[0] if chosen else None)

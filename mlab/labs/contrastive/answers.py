@@ -13,6 +13,7 @@ from mlab.core.view import View
 from mlab.labs.contrastive import loss
 from mlab.labs.contrastive.algorithm import ByHand, Learner, Now
 from mlab.labs.contrastive.measures import contest, embed, input_accuracy, settled
+from mlab.ml.rescale import Rescale
 
 RESULTS = (
     *("loss", "floor", "candidates", "cosines", "probabilities", "embeddings"),
@@ -75,18 +76,14 @@ class Encoder(nn.Module):
     def __init__(self, s: Learner) -> None:
         super().__init__()
         self.layers, scaling = s.encoder.module(), s.inputs.scaling
-        self.images = scaling is None
-        if scaling is not None:  # in float64, which far-off data needs
-            self.register_buffer("shift", torch.tensor(scaling.shift))
-            self.register_buffer("scale", torch.tensor(scaling.scale))
+        self.rescale = Rescale(scaling.shift, scaling.scale) if scaling else None
 
     def forward(self, x: Tensor) -> Tensor:
-        if self.images:
+        if self.rescale is None:
             x = nn.functional.avg_pool2d(x, 2).flatten(1)
         else:
-            x = nn.functional.pad(x, (0, 2 - x.shape[1]))
-            x = (x - self.get_buffer("shift")) / self.get_buffer("scale")
-        return loss.unit(self.layers(x.float()))
+            x = self.rescale(nn.functional.pad(x, (0, 2 - x.shape[1])))
+        return loss.unit(self.layers(x.to(next(self.parameters()).dtype)))
 
 
 def model(m: Now) -> nn.Module:

@@ -15,6 +15,7 @@ from mlab.labs.mlp.inputs import features
 from mlab.labs.mlp.objective import chances, loss_name, losses, winners
 from mlab.labs.mlp.state import Now, State, placed
 from mlab.ml.dense import Dense, as_array, library
+from mlab.ml.rescale import Rescale
 from mlab.ml.threads import one_blas_thread
 
 RESULTS = (
@@ -158,28 +159,16 @@ def table(m: Now) -> Columns:
     return [*columns, ("loss", now.losses)]
 
 
-class Fixed(nn.Module):
-    """A layer that does not learn. It works in float64, whatever it is given."""
-
-    shift: Tensor
-    scale: Tensor
-
-    def __init__(self, scaling: Scaling) -> None:
-        super().__init__()
-        self.register_buffer("shift", torch.tensor(scaling.shift))
-        self.register_buffer("scale", torch.tensor(scaling.scale))
-
-
-class Features(Fixed):
+class Features(Rescale):
     def __init__(self, scaling: Scaling, names: list[str]) -> None:
-        super().__init__(scaling)
+        super().__init__(scaling.shift, scaling.scale)
         self.names = list(names)
 
     def forward(self, x: Tensor) -> Tensor:
-        return features((x - self.shift) / self.scale, self.names, torch).to(x.dtype)
+        return features(super().forward(x), self.names, torch)
 
 
-class Target(Fixed):
+class Target(Rescale):
     def forward(self, z: Tensor) -> Tensor:
         return (z * self.scale + self.shift).to(z.dtype)
 
@@ -187,5 +176,5 @@ class Target(Fixed):
 def model(m: Now) -> nn.Module:
     """From places to one score, a score for each class, or the target."""
     s = m.state
-    last = [Target(s.target)] if m.data.regression else []
+    last = [Target(s.target.shift, s.target.scale)] if m.data.regression else []
     return nn.Sequential(Features(s.inputs, s.units[0]), *s.net.module(), *last)

@@ -90,6 +90,7 @@ class Params:
             Number("", "", min=1, max=MOST_UNITS, span=(1, MOST_UNITS), whole=True),
             MOST_LAYERS,
             none="none",
+            forgets=True,
         ),
     )
     activation: str = param(
@@ -215,6 +216,7 @@ class Params:
             "Inputs",
             "What the network is given, computed from the standardised columns.",
             FEATURES,
+            forgets=True,
             advanced=True,
         ),
     )
@@ -247,7 +249,10 @@ class Params:
     weights: tuple[tuple[str, float], ...] = param(
         (),
         Weights(
-            "Weights", "Weights and biases set by hand, in the diagram.", waits=True
+            "Weights",
+            "Weights and biases set by hand, in the diagram.",
+            waits=True,
+            forgets=True,
         ),
     )
 

@@ -78,8 +78,8 @@ def error_bars(m: Now, large: bool) -> Plot:
 
     ticks = {} if large else {float(i): TITLES[name] for i, name in enumerate(names)}
     limits = (-0.03 * top, (1.03 if large else 1.6) * top), (-0.5, len(names) - 0.5)
-    title, share = "Robust error", 0.27 * large
-    subtitle = f"out of {short(top)}"
+    title, share = ("Error", 0.27) if large else ("Robust error", 0)
+    subtitle = f"bars: 0 to {short(top)}"
     return Plot(
         title, subtitle, tuple(layers), *limits, {}, ticks, share=share, pick=pick
     )

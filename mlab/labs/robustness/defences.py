@@ -13,6 +13,7 @@ from mlab.ml.attacks.base import Plan
 from mlab.ml.attacks.direct import climb, random_search
 from mlab.ml.dense import Dense
 from mlab.ml.optimizers import Memory
+from mlab.ml.rescale import Rescale
 
 MEMBERS = 4  # of the random ensemble
 STEEPNESS = 6.0  # a ripple's greatest slope; past 1 it can turn a gradient round
@@ -120,13 +121,13 @@ class Guarded:
         return climb(hill, x, reach, plan, rng)
 
     def module(self) -> nn.Sequential:
-        net = self.net.to(torch.device("cpu"))
-        scale = np.array(self.scale)
-        if len(scale) == self.sizes[0]:  # images are not rescaled
-            net.reframe_input(1 / scale, -np.array(self.shift) / scale)
-        rounding = [Rounding(self._columns[2].clone())] * (self.defence == "quantised")
+        layers = self.net.to(torch.device("cpu")).module().float()
+        rounding = [Rounding(self._columns[2].float().clone())] * (
+            self.defence == "quantised"
+        )
         widening = [nn.ConstantPad1d((1, 0), 0.0)] * (self.sizes[-1] == 1)
-        return nn.Sequential(nn.Flatten(), *rounding, *net.module(), *widening).float()
+        rescale = Rescale(self.shift, self.scale)
+        return nn.Sequential(nn.Flatten(), *rounding, rescale, *layers, *widening)
 
 
 class Rounding(nn.Module):

@@ -64,6 +64,7 @@ class Params:
             log=True,
             zero=True,
             hint=_unit,
+            effect="restart",  # weights kept from a larger ε stay too cautious
         ),
     )
     test_epsilon: float | None = param(
