@@ -3,7 +3,15 @@
 from time import monotonic
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QPoint, QPointF, Qt, QTimer
+from PySide6.QtCore import (
+    QCoreApplication,
+    QEvent,
+    QEventLoop,
+    QPoint,
+    QPointF,
+    Qt,
+    QTimer,
+)
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 
@@ -48,6 +56,7 @@ class Driver:
     def settle(self):
         spin(1)
         self.until(lambda: self.window.session.settled and self.window.jobs.idle)
+        QCoreApplication.sendPostedEvents(None, QEvent.LayoutRequest)  # for new texts
         return self
 
     @property

@@ -209,7 +209,7 @@ def test_the_construction_is_the_interpolant_built_unit_by_unit():
     np.testing.assert_allclose(run.finish().predict(x), expected)
 
 
-@pytest.mark.parametrize("function", ["corner", "sqrt(x + 1)", "abs(x)^0.1"])
+@pytest.mark.parametrize("function", ["corner", "abs(sin(3*x))", "abs(x)^1.5"])
 def test_a_function_that_is_not_smooth_gets_the_weaker_bound(function):
     found = states(built(function))
     assert (found[CURVED.name], found[STEEP.name]) == ("not-applicable", "holds")

@@ -65,7 +65,9 @@ def test_attacks_gets_the_image_on_show():
     np.testing.assert_allclose(sent, pixels("mnist", "test")[0][2, 0])
 
 
-@pytest.mark.parametrize(("function", "bounded"), [("sqrt(x)", 0), ("abs(x-0.3)", 1)])
+@pytest.mark.parametrize(
+    ("function", "bounded"), [("sqrt(x)", 0), ("abs(x)^0.1", 0), ("abs(x-0.3)", 1)]
+)
 def test_an_unbounded_slope_has_no_bound(function, bounded):
     run = mlab.Run("backprop", scene="doubling", function=function, left=0).finish()
     assert (run.results["bound"] is not None) == bounded
