@@ -17,6 +17,13 @@ def padded(values: np.ndarray, share: float = 0.06) -> Limits:
     return low - pad, high + pad
 
 
+def some_rows(count: int, most: int) -> slice | np.ndarray:
+    """The rows to draw, the same in each frame. An even stride could miss a class."""
+    if count <= most:
+        return slice(None)
+    return np.random.default_rng(0).choice(count, most, replace=False)
+
+
 def matrix_plot(
     title: str,
     subtitle: str,

@@ -173,11 +173,12 @@ class Engine:
     def catch_up(self, record: Record, seconds: float = math.inf) -> bool:
         """Replay towards the position of the record that this was made from."""
         self._advance(lambda: self.iteration >= record.iteration, seconds)
-        if self.iteration == record.iteration:
-            while not self.ended and self.iteration == record.iteration:
-                if self._timeline.phases_taken >= record.phases:
-                    break
-                self.step_phase()
+        while (
+            not self.ended
+            and self.iteration == record.iteration
+            and self._timeline.phases_taken < record.phases
+        ):
+            self.step_phase()
         return self.ended or self.iteration >= record.iteration
 
     def tour(self, most: int, progress: Progress) -> Iterator["Engine"]:

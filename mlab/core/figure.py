@@ -309,9 +309,8 @@ class Solid(Frozen):
     title: str
     layers: tuple[Layer, ...]
     box: np.ndarray  # (2, 3): the lowest and highest corners
-    names: (
-        tuple[str, str, str] | None
-    )  # None: a globe, with no box and a faint far side
+    # Of the axes. None makes it a globe, with no box and a faint far side.
+    names: tuple[str, str, str] | None
 
 
 @dataclass(frozen=True, eq=False)

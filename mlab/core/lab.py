@@ -80,6 +80,10 @@ class Moment(Generic[S, P]):
         return self.once(self.lab.results)
 
 
+def needs_a_point(data: Points, p: Any) -> Ending | None:
+    return None if len(data) else Ending("needs-data", "Add a point to begin.")
+
+
 def only_points(data: Points, p: Any) -> Picture:
     return Picture((Dots.of(data),), data.plane)
 

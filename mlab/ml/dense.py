@@ -227,10 +227,8 @@ class Dense:
 
     def descend(self, rule: str, rate: float, beta: float) -> bool:
         """One step down `gradient`. Refuses one that would blow the weights up."""
-        on, direction = (
-            library(self.flat),
-            RULES[rule](self.gradient, self.memory, beta),
-        )
+        on = library(self.flat)
+        direction = RULES[rule](self.gradient, self.memory, beta)
         stepped = on.add(self.flat, direction, alpha=-rate)
         if not float(on.norm(stepped)) < _HUGE:
             return False

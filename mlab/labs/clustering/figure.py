@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from mlab.core.charts import some_rows
 from mlab.core.figure import (
     Area,
     Curves,
@@ -72,7 +73,7 @@ def _unassigned(data: Points) -> Dots:
 def _thinned(rows: np.ndarray, label: str) -> tuple[np.ndarray, str]:
     if len(rows) <= _MOST_MARKS:
         return rows, label * bool(len(rows))
-    some = rows[np.random.default_rng(0).choice(len(rows), _MOST_MARKS, replace=False)]
+    some = rows[some_rows(len(rows), _MOST_MARKS)]
     return some, f"{label} ({_MOST_MARKS} of {len(rows):,})"
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mlab.core.charts import some_rows
 from mlab.core.figure import Arrow, Curves, Dots, Layer, Plot, Rings, Solid
 from mlab.labs.contrastive.measures import Standing
 
@@ -18,10 +19,7 @@ def dot_size(count: int) -> float:
 
 
 def some(count: int) -> slice | np.ndarray:
-    """The rows to draw. An even stride could miss a whole class."""
-    if count <= MOST_DOTS:
-        return slice(None)
-    return np.random.default_rng(0).choice(count, MOST_DOTS, replace=False)
+    return some_rows(count, MOST_DOTS)
 
 
 def embeddings(now: Standing, flat: bool) -> Plot | Solid:

@@ -69,10 +69,6 @@ class State:
 Now = Moment[State, Params]
 
 
-def needs(data: Points, p: Params) -> Ending | None:
-    return None if len(data) else Ending("needs-data", "Add a point to begin.")
-
-
 def model_scaling(data: Points, p: Params) -> Scaling:
     scaling = data.scaling(p.standardize)
     if data.inputs == 1:

@@ -16,6 +16,7 @@ from mlab.core.figure import (
     Rings,
     Segments,
 )
+from mlab.core.lab import home_of_points
 from mlab.core.points import Points
 from mlab.core.view import Home, View
 from mlab.core.words import count, num, percent
@@ -28,7 +29,7 @@ _MOST_LINKS = 200  # more would only make a blot
 
 def home(data: Points, p: Params) -> Home:
     if data.inputs == 2:  # without the stretch, whose effect is the thing to see
-        return Home(data.plane, data.scaling(p.standardize).scale)
+        return home_of_points(data, p)
     beyond = (0.15 * np.ptp(data.x), 0) if len(data) else (0, 0)
     return Home(np.concatenate([data.plane - beyond, data.plane + beyond]), None)
 

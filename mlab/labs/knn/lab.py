@@ -1,9 +1,9 @@
-from mlab.core.lab import Lab
+from mlab.core.lab import Lab, needs_a_point
 from mlab.labs.knn import algorithm, checks, details, figure
 from mlab.ml import neighbours, regions
 
 LAB = Lab(
-    needs=algorithm.needs,
+    needs=needs_a_point,
     start=algorithm.start,
     ending=algorithm.ending,
     result_names=algorithm.RESULTS,

@@ -18,6 +18,7 @@ from mlab.core.figure import (
     Segments,
     class_colour,
 )
+from mlab.core.lab import home_of_points
 from mlab.core.points import Points
 from mlab.core.view import Home, View
 from mlab.core.words import num, percent
@@ -35,7 +36,7 @@ _MOST_RINGS = 40
 
 def home(data: Points, p: Params) -> Home:
     if data.inputs == 2:
-        return Home(data.plane, data.scaling(p.standardize).scale)
+        return home_of_points(data, p)
     return Home(np.concatenate([data.plane, data.plane + (0, 1.12)]), None)
 
 

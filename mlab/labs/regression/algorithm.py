@@ -139,10 +139,6 @@ class State(Frozen):
 Now = Moment[State, Params]
 
 
-def needs(data: Points, p: Params) -> Ending | None:
-    return None if len(data) else Ending("needs-data", "Add a point to begin.")
-
-
 def model_input(data: Points, p: Params) -> tuple[Scaling, np.ndarray]:
     """Values of x that differ only by rounding count as one."""
     x = data.x[:, 0]

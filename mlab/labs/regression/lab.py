@@ -1,8 +1,8 @@
-from mlab.core.lab import Lab
+from mlab.core.lab import Lab, needs_a_point
 from mlab.labs.regression import algorithm, checks, details, figure, ridge, story
 
 LAB = Lab(
-    needs=algorithm.needs,
+    needs=needs_a_point,
     start=algorithm.start,
     ending=algorithm.ending,
     result_names=algorithm.RESULTS,

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from mlab.core.figure import Curves, Layer, Level, class_colour
+from mlab.core.lab import home_of_points
 from mlab.core.points import Points
 from mlab.core.view import Home, View
 
@@ -13,7 +14,7 @@ LEVELS = (-1.0, 0.0, 1.0)
 
 def home(data: Points, p: Any) -> Home:
     if data.inputs == 2:
-        return Home(data.plane, data.scaling(p.standardize).scale)
+        return home_of_points(data, p)
     return Home(np.concatenate([data.plane + (0, 2), data.plane - (0, 2)]), None)
 
 
