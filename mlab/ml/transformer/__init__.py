@@ -1,0 +1,1 @@
+"""Attention, the transformer built from it, and how it is trained and sampled."""
