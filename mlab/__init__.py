@@ -9,9 +9,11 @@ _HOMES = {
     "InputError": "mlab.core.errors",
     "Run": "mlab.api",
     "dataset": "mlab.data",
+    "download": "mlab.data.fetching",
     "load": "mlab.api",
     "points": "mlab.data",
     "show": "mlab.ui.app",
+    "text": "mlab.data",
 }
 __all__ = list(_HOMES)
 

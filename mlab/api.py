@@ -17,6 +17,7 @@ from mlab.core.points import Images, Points
 from mlab.core.view import View
 from mlab.data import dataset, points
 from mlab.data.arrays import numbers
+from mlab.data.fetching import named
 from mlab.data.images import SIDE
 from mlab.data.sources import PICKS, Picks, resolve
 from mlab.desktop import drawing_fault
@@ -75,7 +76,7 @@ class Run(Engine):
             problem = _scene_problem(info, info.scene(scene), seed)
         else:
             problem = Problem(points([]), info.params())
-        problem = Reseed(seed).apply(Set(settings).apply(problem))
+        problem = Reseed(seed).apply(Set(named(info.params, settings)).apply(problem))
         if data is None:
             source = problem.data.source
             data = source.name if source and picks.given else problem.data
@@ -99,6 +100,9 @@ class Run(Engine):
 
     def __repr__(self) -> str:
         return f"<Run {self.info.id}: {self.status} at iteration {self.iteration}>"
+
+    def set(self, **changes: Any) -> Self:
+        return super().set(**named(self.info.params, changes))
 
     def set_data(self, data: Any, **picks: Any) -> Self:
         """Replace the points. Row i counts as the same point as the old row i."""
@@ -139,6 +143,15 @@ class Run(Engine):
 
     def predict(self, points: Any) -> np.ndarray:
         """The user's own labels, or values, for an array of points."""
+        if self.contract.reads_text:
+            texts = [points] if isinstance(points, str) else points
+            if not isinstance(texts, list | tuple) or not all(
+                isinstance(t, str) for t in texts
+            ):
+                raise InputError(
+                    f"The {self.info.id} lab takes a text, or a list of them."
+                )
+            return self._ask_model(self.contract.predict, np.array(texts, object))
         x = numbers("points", points).copy()
         shape = (
             (1, SIDE, SIDE) if isinstance(self.data, Images) else (self.data.inputs,)
@@ -170,7 +183,7 @@ class Run(Engine):
                 f"size must be whole numbers from 1 to {MAX_FIELD_SIDE}, not {size!r}."
             )
         if self.contract.field is None or isinstance(self.data, Images):
-            raise InputError("Images have no field: their space is not a plane.")
+            raise InputError("This run has no field: its inputs do not lie in a plane.")
         view = View((x0, x1), (y0, y1), *map(int, sides))
         return self._ask_model(self.contract.field, view)
 

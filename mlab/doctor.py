@@ -10,6 +10,7 @@ from importlib.metadata import PackageNotFoundError, version
 
 import mlab
 from mlab.core.device import gpu_fault, working_gpus
+from mlab.data.models import NO_EXTRA, has_extra
 from mlab.desktop import display_fault, library_fault
 
 _PACKAGES = ("torch", "numpy", "scipy", "PySide6-Essentials", "pyqtgraph", "ziamath")
@@ -30,6 +31,7 @@ def findings() -> Iterator[Finding]:
             yield package, version(package), None
         except PackageNotFoundError:
             yield package, "not installed", f"Run: python -m pip install {package}"
+    yield "Pretrained models", "available" if has_extra() else NO_EXTRA, None
     yield _device()
     yield _display()
 

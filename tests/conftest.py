@@ -1,15 +1,60 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from tests import stand_ins
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 if "PYTEST_XDIST_WORKER" in os.environ:  # each process has one core
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+USERS_HUB = (
+    os.environ.get("MLAB_USERS_HUB")
+    or os.environ.get("HF_HOME")
+    or str(
+        Path(os.environ.get("XDG_CACHE_HOME", "~/.cache")).expanduser() / "huggingface"
+    )
+)
+os.environ |= {"MLAB_USERS_HUB": USERS_HUB, "HF_HUB_OFFLINE": "1"}
+os.environ |= {
+    "HF_HOME": str(stand_ins.home()),
+    "HF_HUB_CACHE": str(stand_ins.home() / "hub"),
+}
+stand_ins.provide()
 settings.register_profile(
     "mlab", derandomize=True, deadline=None, max_examples=40, database=None
 )
 settings.load_profile("mlab")
+
+
+@pytest.fixture
+def hub_home(monkeypatch):
+    """Moves the place where pretrained models are kept, away from the stand-ins."""
+    from huggingface_hub import constants
+
+    def move(folder, offline=True):
+        places = {"HF_HOME": str(folder), "HF_HUB_CACHE": str(Path(folder) / "hub")}
+        for name, value in (places | {"HF_HUB_OFFLINE": int(offline)}).items():
+            monkeypatch.setattr(constants, name, value)
+            monkeypatch.setenv(name, str(value))
+
+    return move
+
+
+@pytest.fixture
+def no_models(hub_home, tmp_path):
+    hub_home(tmp_path / "no models")
+
+
+@pytest.fixture
+def real_models(hub_home, request):
+    """Call it with the names of those to download, if they are not here yet."""
+    import mlab
+
+    assert request.node.get_closest_marker("pretrained")
+    hub_home(USERS_HUB, offline=False)
+    return mlab.download
 
 
 @pytest.fixture

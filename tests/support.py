@@ -17,7 +17,7 @@ from mlab.labs import catalogue
 
 SCENES = [(info.id, name) for info in catalogue().values() for name in info.scenes]
 # These train networks, so here they take few steps. Their own tests go to the end.
-ENDLESS = {"gan", "mlp", "cnn", "robustness", "contrastive"}
+ENDLESS = {"gan", "mlp", "cnn", "robustness", "contrastive", "lm", "speculative"}
 
 
 def look(run, width=150, height=100):
@@ -27,7 +27,12 @@ def look(run, width=150, height=100):
 
 def snapshot(run):
     """Everything that a user can read off a run, for exact comparison."""
-    return run.iteration, run.status, run.message, run.params, run.results
+    return run.iteration, run.status, run.message, run.params, repeatable(run.results)
+
+
+def repeatable(results):
+    """All but what was read from a clock."""
+    return {name: value for name, value in results.items() if name != "timing"}
 
 
 def assert_same(first, second):

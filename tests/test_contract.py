@@ -26,6 +26,7 @@ from tests.support import (
     look,
     noisy,
     printed_by,
+    repeatable,
     snapshot,
     without_checkpoints,
 )
@@ -122,7 +123,9 @@ def test_the_exported_script_and_table_hold_the_same_numbers(lab, scene, tmp_pat
     before = snapshot(run)
     run.export(tmp_path / "run.py").export(tmp_path / "run.csv")
     assert_same(snapshot(run), before)
-    assert printed_by(tmp_path / "run.py") == strict(run.results)
+    assert repeatable(printed_by(tmp_path / "run.py")) == repeatable(
+        strict(run.results)
+    )
     names, *rows = csv_rows(tmp_path / "run.csv")
     assert rows and {len(row) for row in rows} == {len(names)}
     names, *rows = csv_rows(tmp_path / "run.history.csv")
@@ -253,7 +256,7 @@ def test_the_number_of_threads_changes_no_result(lab, scene):
         for threads in 1, 2:
             torch.set_num_threads(threads)
             with threadpool_limits(threads, "blas"):
-                found.append(mlab.Run(lab, scene=scene).step(2).results)
+                found.append(repeatable(mlab.Run(lab, scene=scene).step(2).results))
     finally:
         torch.set_num_threads(usual)
     assert_same(*found)

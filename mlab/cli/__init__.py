@@ -13,7 +13,7 @@ from mlab.core.errors import InputError
 from mlab.core.words import printable
 from mlab.export import SUFFIXES
 
-COMMANDS = ("list", "run", "inspect", "doctor")
+COMMANDS = ("list", "run", "inspect", "download", "doctor")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -41,7 +41,7 @@ def _add_reading_options(command: argparse.ArgumentParser) -> None:
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="mlab",
-        usage="mlab [LAB | FILE]\n       mlab {list,run,inspect,doctor} ...",
+        usage="mlab [LAB | FILE]\n       mlab {list,run,inspect,download,doctor} ...",
         description="A visual lab for machine learning. Alone, or with a lab's id or "
         "a file, it opens the window.",
     )
@@ -59,7 +59,7 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "--data",
         metavar="NAME|FILE",
-        help="built-in data such as moons, a table or a picture",
+        help="built-in data such as moons, a table, a picture or a text",
     )
     add("--count", type=int, metavar="N", help="how many points to generate")
     add("--noise", type=float, help="how much noise to add to them")
@@ -95,6 +95,11 @@ def _parser() -> argparse.ArgumentParser:
     _add_reading_options(inspect)
     inspect.add_argument("--json", action="store_true", help="print JSON")
     inspect.set_defaults(command=_inspect)
+
+    download = commands.add_parser("download", help="get or list pretrained models")
+    download.add_argument("models", nargs="*", metavar="MODEL", help="such as gpt2")
+    download.add_argument("--yes", action="store_true", help="do not ask first")
+    download.set_defaults(command=_download)
 
     doctor = commands.add_parser("doctor", help="check versions, device and display")
     doctor.set_defaults(command=_doctor)
@@ -139,6 +144,12 @@ def _doctor(options: argparse.Namespace) -> None:
     from mlab.doctor import report
 
     print(report())
+
+
+def _download(options: argparse.Namespace) -> None:
+    from mlab.cli.download import download
+
+    download(options)
 
 
 def _list(options: argparse.Namespace) -> None:

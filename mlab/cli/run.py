@@ -3,38 +3,31 @@
 import argparse
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from mlab.api import Run, load
+from mlab.cli.progress import bar
 from mlab.cli.reports import report, tell
 from mlab.core.edits import Reseed
 from mlab.core.errors import InputError
-from mlab.core.files import Progress, as_path
-from mlab.core.params import updated
+from mlab.core.files import as_path
+from mlab.core.info import LabInfo
+from mlab.core.params import Words, specs, updated
 from mlab.data import dataset
-from mlab.data.sources import PICKS, Picks, is_table, read_table
+from mlab.data.fetching import named
+from mlab.data.sources import PICKS, Picks, is_table, is_text, read_table
 from mlab.export import vacant_files
 from mlab.labs import lab_info
 
 
-@contextmanager
-def _bar(what: str) -> Iterator[Progress]:
-    form = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-    with tqdm(
-        desc=what, total=1, bar_format=form, delay=0.5, leave=False, disable=None
-    ) as bar:
-        yield lambda share: bar.update(min(share, 1) - bar.n)
-
-
-def _setting(text: str) -> tuple[str, Any]:
+def _setting(text: str, info: LabInfo) -> tuple[str, Any]:
     name, equals, value = text.partition("=")
     if not equals:
         raise InputError(f"--set takes KEY=VALUE, not {text!r}.")
+    spec = specs(info.params).get(name.strip())
+    if isinstance(spec, Words) and not (spec.listed and value.startswith('["')):
+        return name.strip(), value
     spelt = value.strip().lower() if value.strip() in ("True", "False") else value
     for read in (json.loads, float):
         try:
@@ -44,8 +37,15 @@ def _setting(text: str) -> tuple[str, Any]:
     return name.strip(), value.strip()
 
 
+def _settings(options: argparse.Namespace, info: LabInfo) -> dict[str, Any]:
+    params = dict(_setting(text, info) for text in options.set)
+    return named(info.params, params) | (
+        {"standardize": True} if options.standardize else {}
+    )
+
+
 def _data(
-    options: argparse.Namespace, remarks: list[str]
+    options: argparse.Namespace, info: LabInfo, remarks: list[str]
 ) -> tuple[Any, dict[str, Any]]:
     """The data, and what to pick from it."""
     picks = {n: v for n in PICKS if (v := getattr(options, n)) is not None}
@@ -55,8 +55,8 @@ def _data(
         if data is None:
             raise InputError("--count, --noise and --classes need --data.")
         data = dataset(data, seed=options.seed or 0, **shape)
-    elif is_table(data):
-        with _bar("Reading") as progress:
+    elif is_table(data) and not is_text(data, info):
+        with bar("Reading") as progress:
             data = read_table(data, Picks(**picks).options, progress)
         sheet = f"Reading the sheet {data.sheet}." * (len(data.sheets) > 1)
         remarks += [sheet, *data.notes]
@@ -64,15 +64,13 @@ def _data(
 
 
 def _build(options: argparse.Namespace, remarks: list[str]) -> Run:
-    params = dict(map(_setting, options.set))
-    if options.standardize:
-        params["standardize"] = True
     if options.lab.lower().endswith(".mlab"):
-        return _reopen(options, params, remarks)
+        return _reopen(options, remarks)
     if os.path.isfile(options.lab) and "." in options.lab:
         raise InputError(f"Name a lab first: mlab run svm --data {options.lab}")
-    updated(lab_info(options.lab).params(), params)  # or `--set seed=1` would clash
-    data, picks = _data(options, remarks)
+    params = _settings(options, info := lab_info(options.lab))
+    updated(info.params(), params)  # or `--set seed=1` would clash
+    data, picks = _data(options, info, remarks)
     seed, device = options.seed or 0, options.device or "auto"
     return Run(
         options.lab,
@@ -85,20 +83,18 @@ def _build(options: argparse.Namespace, remarks: list[str]) -> Run:
     )
 
 
-def _reopen(
-    options: argparse.Namespace, params: dict[str, Any], remarks: list[str]
-) -> Run:
+def _reopen(options: argparse.Namespace, remarks: list[str]) -> Run:
     """Whatever else is given is an edit of the saved run."""
     if options.scene:
         raise InputError("A saved run has its own data, so --scene cannot go with it.")
-    with _bar("Opening") as progress:
+    with bar("Opening") as progress:
         run = load(options.lab, progress=progress)
     if options.device:
         run.set_device(options.device)
     if options.seed is not None:
         run.edit(Reseed(options.seed))
-    run.set(**params)
-    data, picks = _data(options, remarks)
+    run.set(**_settings(options, run.info))
+    data, picks = _data(options, run.info, remarks)
     if data is None and picks:
         raise InputError(f"--{next(iter(picks))} needs --data.")
     return run if data is None else run.set_data(data, **picks)
@@ -122,7 +118,7 @@ def _outputs(options: argparse.Namespace) -> list[Path]:
 
 def _compute(run: Run, steps: int | None) -> None:
     began = run.iteration
-    with _bar("Running") as progress:
+    with bar("Running") as progress:
         while True:
             if steps is None:
                 done = run.finish(seconds=0.1).finished
@@ -144,7 +140,7 @@ def run(options: argparse.Namespace) -> None:
     _compute(run, options.steps)
     look = {"size": options.size, "theme": options.theme, "plots": not options.no_plots}
     for path in paths:
-        with _bar(path.suffix[1:].upper()) as progress:
+        with bar(path.suffix[1:].upper()) as progress:
             run.export(path, progress=progress, **look)
     tell(*remarks)
     report(run, options.json)

@@ -171,6 +171,8 @@ class Remove(PointEdit):
 class Clear:
     def apply(self, problem: Problem) -> Problem:
         data = problem.data
+        if kind_of(data) == "text":
+            return problem
         if isinstance(data, Images):
             blank = None if data.drawing is None else 0 * data.drawing
             return replace(problem, data=replace(data, drawing=blank))

@@ -108,6 +108,12 @@ class Engine:
         return self._timeline.now.ending is not None
 
     @property
+    def lacks(self) -> tuple[str, ...]:
+        """The pretrained models that it needs, and that are not on this computer."""
+        ending = self._timeline.now.ending
+        return ending.lacks if ending else ()
+
+    @property
     def finished(self) -> bool:
         """`finish` has nothing left to do."""
         timeline = self._timeline
@@ -203,6 +209,14 @@ class Engine:
         if (latest := self.latest).data is not self.data:
             push(self._undo, Before(latest))
         self._timeline = Timeline(self.contract, self.problem)
+        return self
+
+    def retry(self) -> Self:
+        """Begin the same timeline again, now that a model that it lacked is here."""
+        record = replace(self.record(), marks=(), phases=0)
+        self._timeline = Timeline.of(
+            self.contract, replace(record, iteration=record.first)
+        )
         return self
 
     def _advance(self, done: Callable[[], bool], seconds: float) -> Self:
@@ -356,6 +370,7 @@ class Engine:
             message="" if bare else self._message(m),
             headline=now.ending.headline if now.ending else "",
             offers=now.ending.offers if now.ending else (),
+            lacks=self.lacks,
             line=now.line,
             can_undo=bool(self._undo),
             can_redo=bool(self._redo),

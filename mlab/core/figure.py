@@ -208,6 +208,26 @@ class Note(Layer):
     rise: float = 16  # pixels above its place
     heading: bool = False
     backed: bool = True  # by a patch of paper, unless it is a heading
+    anchor: float = 0.5  # 0: the text starts at its place; 1: it ends there
+    turned: bool = False  # it reads upwards
+    room: float = math.inf  # along it, in the plot's units; longer text is cut short
+
+
+@dataclass(frozen=True, eq=False)
+class Tokens(Layer):
+    """A text that wraps inside a box, with a patch of colour behind each token."""
+
+    pieces: Sequence[str]  # they are joined as they are, so any script reads as typed
+    corners: np.ndarray  # (2, 2): two opposite ones
+    colours: Sequence[str] = ()  # of each patch; "" for none
+    shades: np.ndarray | float = 0.25  # their opacities
+    struck: Sequence[int] = ()  # the tokens that are crossed out
+    marked: Sequence[int] = ()  # and those that are outlined
+    size: float = 1.15  # relative to the window's type
+    apart: bool = False  # each token stands alone, as a chip
+    follows: bool = False  # if it is too long, its end shows rather than its start
+    tips: Sequence[str] = ()
+    pick: Callable[[int], Mapping[str, Any]] | None = None  # for a click on a token
 
 
 @dataclass(frozen=True, eq=False)

@@ -29,6 +29,7 @@ class Frame:
     headline: str
     message: str
     offers: tuple[Offer, ...]
+    lacks: tuple[str, ...]  # see Ending
     line: Line | None
     can_undo: bool
     can_redo: bool

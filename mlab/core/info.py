@@ -6,7 +6,14 @@ from typing import Any
 
 from mlab.core.edits import Offer
 from mlab.core.errors import InputError, unknown
-from mlab.core.points import MAX_COORDINATE, Kind, Points, kind_of, within_limits
+from mlab.core.points import (
+    MAX_COORDINATE,
+    POINTLESS,
+    Kind,
+    Points,
+    kind_of,
+    within_limits,
+)
 
 _KINDS = {
     "classes": "points in classes",
@@ -15,6 +22,7 @@ _KINDS = {
     "places": "points",
     "images": "images",
     "photos": "photos",
+    "text": "a text",
 }
 
 
@@ -50,7 +58,7 @@ class LabInfo:
 
     def accepts(self, data: Points) -> bool:
         kind = kind_of(data)
-        if kind in ("images", "photos"):
+        if kind in POINTLESS:
             return kind in self.takes
         return kind in self.takes or "places" in self.takes or not (self.takes or data)
 
@@ -70,7 +78,7 @@ class LabInfo:
 
     @property
     def takes_points(self) -> bool:
-        return bool(set(self.takes) - {"images", "photos"})
+        return bool(set(self.takes) - set(POINTLESS))
 
     def ignores_classes(self, data: Points) -> bool:
         return data.regression or "places" in self.takes

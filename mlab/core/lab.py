@@ -52,6 +52,7 @@ class Ending:
     message: str = ""  # if empty, the lab narrates as usual
     offers: tuple[Offer, ...] = ()
     headline: str = ""  # a better word on screen than the status
+    lacks: tuple[str, ...] = ()  # pretrained models, which the window offers to get
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,11 @@ def needs_a_point(data: Points, p: Any) -> Ending | None:
 
 def only_points(data: Points, p: Any) -> Picture:
     return Picture((Dots.of(data),), data.plane)
+
+
+def blank_page(data: Points, p: Any) -> Picture:
+    """For `waiting`, where there are no points. The canvas then says what is needed."""
+    return Picture((), None, axes=False)
 
 
 def home_of_points(data: Points, p: Any) -> Home:
@@ -124,6 +130,7 @@ class Lab(Generic[S, P]):
     result_names: tuple[str, ...]
     results: Callable[[Moment[S, P]], dict[str, Any]]
     predict: Callable[[Moment[S, P], np.ndarray], np.ndarray]
+    reads_text: bool = False  # `predict` gets an array of str rather than of points
     field: Callable[[Moment[S, P], View], np.ndarray] | None = None  # images have none
     checks: Callable[[Moment[S, P]], list[Check]]
     model: Callable[[Moment[S, P]], Any] | None = None

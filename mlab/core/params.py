@@ -183,6 +183,31 @@ class Typed(Spec):
 
 
 @dataclass(frozen=True)
+class Words(Spec):
+    """Text that the user types, kept exactly."""
+
+    most: int = 2_000  # characters
+    rows: int = 2  # of its box
+    listed: bool = False  # one item on each line, so Enter begins a new one
+
+    def parse(self, name: str, value: Any) -> str:
+        lines = _as_list(value) if self.listed else [value]
+        if not all(isinstance(line, str) for line in lines):
+            raise self._refuse(name, value)
+        if len(text := "\n".join(lines)) > self.most:
+            raise InputError(
+                f"{name} has {len(text):,} characters, and the limit is {self.most:,}."
+            )
+        return text.encode(
+            errors="replace"
+        ).decode()  # half a surrogate pair is no text
+
+    @property
+    def wanted(self) -> str:
+        return "text" + ", or a list of lines" * self.listed
+
+
+@dataclass(frozen=True)
 class Position(Spec):
     """A place on the canvas, set by dragging its handle. None lets the lab choose."""
 

@@ -12,11 +12,13 @@ from mlab.core.words import count
 Label = str | int | float | bool
 # What a lab can learn from. "places" are points whose labels it ignores, and
 # "heights" are targets over two inputs.
-Kind = Literal["classes", "targets", "heights", "places", "images", "photos"]
+Kind = Literal["classes", "targets", "heights", "places", "images", "photos", "text"]
+POINTLESS = ("images", "photos", "text")  # these put no points on the canvas
 
 MAX_CLASSES = 10  # as many as stay distinct in both colour and shape
 MAX_COORDINATE = 1e50  # products of several must stay finite
-TABLE, PICTURE = "table", "picture"  # the names of sources that are the user's own
+# The names of sources that are the user's own.
+TABLE, PICTURE, TEXT = "table", "picture", "text"
 
 
 @dataclass(frozen=True)
@@ -145,6 +147,17 @@ class Images(Points):
     network: tuple[np.ndarray, ...] = ()  # weights that the user has trained on the set
 
 
+@dataclass(frozen=True, eq=False)
+class Text(Points):
+    """Writing to learn from. It puts no points on the canvas."""
+
+    text: str = ""
+
+
+def text_of(data: Points) -> str:
+    return data.text if isinstance(data, Text) else ""
+
+
 def within_limits(values: np.ndarray) -> bool:
     """False for NaN too."""
     if not values.size:
@@ -153,6 +166,8 @@ def within_limits(values: np.ndarray) -> bool:
 
 
 def kind_of(data: Points) -> Kind:
+    if isinstance(data, Text):
+        return "text"
     if isinstance(data, Images):
         return "images" if data.photo is None else "photos"
     if not data.regression:

@@ -11,13 +11,15 @@ from mlab.data.generators import GENERATORS, generate
 from mlab.data.images import DRAWING, IMAGE_TITLES, images
 from mlab.data.photos import PHOTOS, bundled_photo
 from mlab.data.tables.choice import NONE, Choice
+from mlab.data.texts import TEXTS, bundled_text, text
 
-__all__ = ["TITLES", "dataset", "names_for", "points"]
+__all__ = ["TITLES", "dataset", "names_for", "points", "text"]
 
 TITLES = (
     {name: source.title for name, source in (GENERATORS | TABLES).items()}
     | IMAGE_TITLES
     | PHOTOS
+    | TEXTS
 )
 
 
@@ -28,6 +30,7 @@ def names_for(kinds: Sequence[Kind]) -> list[str]:
         | {n: "targets" if t.label == NONE else "classes" for n, t in TABLES.items()}
         | dict.fromkeys(IMAGE_TITLES, "images")
         | dict.fromkeys(PHOTOS, "photos")
+        | dict.fromkeys(TEXTS, "text")
     )
     if "places" in kinds:  # there is no model to read a drawing, and any points will do
         return [
@@ -47,11 +50,12 @@ def dataset(name: str, *, seed: int = 0, **options: Any) -> Points:
     if not isinstance(name, str) or name not in TITLES:
         raise unknown("built-in data", name, TITLES)
     given = {key: value for key, value in options.items() if value is not None}
-    if name in IMAGE_TITLES | PHOTOS:
+    if name in IMAGE_TITLES | PHOTOS | TEXTS:
         if given:
-            raise InputError(
-                f"{name} is a set of images, and takes no {', '.join(given)}."
-            )
+            what = "a text" if name in TEXTS else "a set of images"
+            raise InputError(f"{name} is {what}, and takes no {', '.join(given)}.")
+        if name in TEXTS:
+            return bundled_text(name)
         return bundled_photo(name) if name in PHOTOS else images(name)
     taken = (
         ("x", "y", "label", "sample") if name in TABLES else GENERATORS[name].options

@@ -16,6 +16,7 @@ from mlab.data.bundled import TABLES, load_table
 from mlab.data.tables.choice import Choice, Name, to_points
 from mlab.data.tables.layout import Options
 from mlab.data.tables.table import Table
+from mlab.data.texts import TEXTS, text_from
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,12 @@ def is_table(data: Any) -> bool:
     return pandas is not None and isinstance(data, pandas.DataFrame)
 
 
+def is_text(data: Any, info: LabInfo) -> bool:
+    """For a lab that reads text, any file but a picture is one."""
+    named = isinstance(data, str | os.PathLike)
+    return named and "text" in info.takes and (data in TEXTS or is_table(data))
+
+
 def from_picture(
     image: Any, name: str, info: LabInfo, seed: int, like: Points | None
 ) -> Points:
@@ -101,6 +108,8 @@ def resolve(
     if like is not None and like.inputs == 1 and not like.regression:
         takes = [kind for kind in takes if kind != "targets"]  # stay a classifier
     choice = Choice(picks.x, picks.y, picks.label, picks.sample, standardize)
+    if is_text(data, info) and not picks.given:
+        return text_from(data)
     if is_table(data):
         data = read_table(data, picks.options)
     if isinstance(data, Table):

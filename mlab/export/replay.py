@@ -1,6 +1,7 @@
 """The main part of an exported script. mlab itself never runs this."""
 
 import json
+import sys
 from collections import deque
 from itertools import islice
 from pathlib import Path
@@ -39,6 +40,7 @@ def replay(
             problem, iteration, edited_at = applied(made, problem), stop, stop
             state, ending = fitted(lab, problem, state)
     if state is None:
+        print(ending and ending.message, file=sys.stderr)
         return dict.fromkeys(lab.result_names)
     if phases:  # the run was paused inside an iteration
         deque(islice(lab.step(state, problem.data, problem.params), phases), 0)

@@ -5,6 +5,7 @@ import math
 import re
 from contextlib import ExitStack
 from dataclasses import MISSING, dataclass, fields, is_dataclass, replace
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from mlab.core.history import Record
 from mlab.core.points import kind_of
 from mlab.core.timeline import applied
 from mlab.data.images import bundled_arrays, files_for
+from mlab.data.models import BUNDLED
 from mlab.export import vacant_files
 from mlab.export.bundle import Bundle, Module, module
 
@@ -35,6 +37,7 @@ _PARTS = (
 )
 _REPLAY = "mlab.export.replay"
 _INLINE = 600  # numbers; a larger array goes into the .npz
+_INLINE_TEXT = 5_000  # characters
 _HEAD = '''"""{title}: a run exported from mlab {version}, under the MIT licence.
 
 Running this prints the results as JSON. It needs Python 3.11 or later.
@@ -58,6 +61,9 @@ class _Literals:
     def __call__(self, value: Any, indent: str = "") -> str:
         if isinstance(value, np.ndarray):
             return self._array(value, indent)
+        if isinstance(value, str) and len(value) > _INLINE_TEXT:
+            raw = np.frombuffer(value.encode(), np.uint8)
+            return f"{self._array(raw, indent)}.tobytes().decode()"
         if is_dataclass(value):
             kind = type(value)
             parts = [
@@ -154,6 +160,10 @@ def _lab_parts(lab: str) -> dict[str, tuple[Module, ast.expr]]:
     return {name: given[name] for name in _PARTS}
 
 
+def _after(problem: Problem, made: tuple[Edit, ...]) -> Problem:
+    return applied(made, problem)
+
+
 def script_of(run: Engine) -> tuple[str, dict[str, np.ndarray]]:
     record = run.record()
     if not record.from_the_start:
@@ -195,9 +205,13 @@ if __name__ == "__main__":
         f"{head}\n{bundle.source(flat)}\n\n\n{rule}\n\n\nclass LAB:\n{members}\n{tail}"
     )
     arrays = literal.arrays
+    problems = accumulate((made for _, made in record.log), _after, initial=start)
+    models = {name for p in problems for name in getattr(p.params, "loads", ())}
+    files = [f"models/{name}" for name in sorted(models & BUNDLED.keys())]
     if kind_of(run.data) == "images":
-        for file in files_for(run.data, models="trained" in flat.values()):
-            arrays |= {f"{file}/{n}": a for n, a in bundled_arrays(file).items()}
+        files += files_for(run.data, models="trained" in flat.values())
+    for file in files:
+        arrays |= {f"{file}/{n}": a for n, a in bundled_arrays(file).items()}
     return text, arrays
 
 

@@ -14,9 +14,10 @@ from mlab.core.edits import Edit, Problem
 from mlab.core.history import Record
 from mlab.core.info import LabInfo
 from mlab.core.params import SEED, specs, updated
-from mlab.core.points import MAX_CLASSES, MAX_COORDINATE, Images, Points, Source
+from mlab.core.points import MAX_CLASSES, MAX_COORDINATE, Images, Points, Source, Text
 from mlab.core.timeline import applied, restarts
 from mlab.data.images import PHOTO_SIDE, SIDE, images, photo
+from mlab.data.texts import bundled_text, text
 from mlab.saving.archive import Arrays
 
 MAX_ITERATION = 10**9
@@ -95,6 +96,9 @@ class Writer:
 
     def _points(self, data: Points) -> dict[str, Any]:
         entry = {"source": data.source and asdict(data.source), "edited": data.edited}
+        if isinstance(data, Text):  # a bundled one is only named
+            raw = data.text.encode() if data.source and data.source.title else b""
+            return entry | {"text": self.arrays.put(np.frombuffer(raw, np.uint8))}
         if isinstance(data, Images):
             pictures = {"drawing": data.drawing, "photo": data.photo}
             entry |= {
@@ -225,6 +229,11 @@ class Reader:
         for field in fields(Source) if source else ():
             _check(isinstance(getattr(source, field.name), field.type), "a bad source")  # type: ignore[arg-type]
         origin = {"source": source or None, "edited": _of(entry["edited"], bool)}
+        if "text" in entry:
+            words = self._arrays.get(entry["text"]).tobytes().decode()
+            return (
+                text(words, source.title) if source.title else bundled_text(source.name)
+            )
         if "drawing" in entry:
             return replace(self._read_images(entry, source), **origin)
         x, y, ids = (self._arrays.get(entry[name]) for name in ("x", "y", "ids"))

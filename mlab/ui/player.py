@@ -179,6 +179,13 @@ class Player:
         else:
             self._goal = partial(self._step_to, opens_at)
 
+    def retry(self) -> None:
+        """A model has arrived. Any run that lacked one begins again."""
+        for run in self.shelf.runs.values():
+            if run.lacks and run.retry() is self.run:
+                self.wants_fit = True
+                self.seek(last) if (last := run.reach[1]) else self._show_opening()
+
     def _step_to(self, target: int, seconds: float) -> bool:
         run = self.run.step(target - self.run.iteration, seconds=seconds)
         return run.ended or run.iteration == target

@@ -16,6 +16,7 @@ class Session(QObject):
     updated = Signal(Update)
     fitted = Signal(object)  # the View to move to
     troubled = Signal(Trouble)
+    folder_wanted = Signal(str)  # of a model, for the parameter of this name
     acted = Signal()  # the user did something
 
     def __init__(self, parent: QObject, autosaves: Path) -> None:

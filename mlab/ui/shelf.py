@@ -9,7 +9,7 @@ from time import perf_counter
 from mlab.api import Run
 from mlab.core.edits import Problem
 from mlab.core.history import Record
-from mlab.core.points import Images
+from mlab.core.points import POINTLESS, kind_of
 from mlab.labs import lab_info
 from mlab.saving.autosave import Autosave
 
@@ -21,7 +21,7 @@ _SOON, _WHILE_PLAYING = 1.0, 5.0  # seconds from a change to its autosave
 def is_own(problem: Problem) -> bool:
     """Whether no scene or built-in set could bring this data back."""
     data, source = problem.data, problem.data.source
-    if not (len(data) or isinstance(data, Images)):
+    if not (len(data) or kind_of(data) in POINTLESS):
         return False
     return data.edited or (bool(source.title) if source else not problem.scene)
 

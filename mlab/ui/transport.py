@@ -11,6 +11,7 @@ from mlab.core.edits import Offer
 from mlab.core.info import LabInfo
 from mlab.core.lab import Lab
 from mlab.core.words import count
+from mlab.data.models import HUB, download_size
 from mlab.labs import lab_info, load_lab
 from mlab.ui.jobs import Jobs
 from mlab.ui.player import SPEEDS, Player
@@ -100,12 +101,16 @@ class Transport(QFrame):
         self.copy = button("Copy details", "For a bug report.", "offer")
         self.copy.clicked.connect(self._copy_details)
         self.offers = row()
-        story = row(self.sentence, self.offers, self.copy)
+        self.download = button("Download", "From huggingface.co, just once.", "primary")
+        self.browse = button("From a folder…", "Use a copy on this computer.", "offer")
+        self.browse.clicked.connect(self._browse)
+        story = row(self.sentence, self.offers, self.download, self.browse, self.copy)
         story.setStretch(0, 1)
         self.jobs = Jobs(session)
         self.jobs.setParent(self)  # it lies over the sentence while it has work
         self.setLayout(column(self.controls, story, gap=2, margins=(12, 8, 12, 4)))
-        self.copy.hide()
+        for unneeded in (self.copy, self.download, self.browse):
+            unneeded.hide()
         self.controls.setEnabled(False)
         session.acted.connect(self._forget_trouble)
 
@@ -189,8 +194,20 @@ class Transport(QFrame):
                 )
         self.timeline.setEnabled(last > first)
         scene = frame.problem.scene
-        self._show_offers(frame.offers or (info.scene(scene).offers if scene else ()))
+        staged = info.scene(scene).offers if scene and not frame.lacks else ()
+        self._show_offers(frame.offers or staged)
+        self._show_lack(frame.lacks)
         self.tell()
+
+    def _show_lack(self, names: tuple[str, ...]) -> None:
+        on_hub = bool(names) and all(name in HUB for name in names)
+        if on_hub:
+            self.download.setText(f"Download {download_size(names)}")
+        self.download.setVisible(on_hub)
+        self.browse.setVisible(bool(names))
+
+    def _browse(self) -> None:
+        self._session.folder_wanted.emit("")
 
     def tell(self) -> None:
         update = self._session.latest

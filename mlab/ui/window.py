@@ -29,9 +29,11 @@ from mlab.core.edits import Set
 from mlab.core.errors import unknown
 from mlab.core.files import PathLike, as_path
 from mlab.core.params import updated
+from mlab.data.fetching import named
 from mlab.labs import catalogue, lab_info
 from mlab.ui import theme
 from mlab.ui.files.chooser import Chooser
+from mlab.ui.files.fetching import Fetching
 from mlab.ui.files.opening import Opening, offers_data
 from mlab.ui.files.saving import Saving
 from mlab.ui.menus import Menus
@@ -77,6 +79,7 @@ class Window(QMainWindow):
             Chooser(self, self.settings),
         )
         self.opening, self.saving = Opening(self), Saving(self)
+        self.fetching = Fetching(self)
         self.menus = Menus(self)
         self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(files("mlab.resources") / "icon.svg")))
@@ -84,6 +87,8 @@ class Window(QMainWindow):
 
         self.session.updated.connect(self._show)
         self.session.troubled.connect(self.stage.transport.show_trouble)
+        self.session.folder_wanted.connect(self.fetching.choose_folder)
+        self.stage.transport.download.clicked.connect(self.fetching.download)
         self.sidebar.chosen.connect(self.open_lab)
         self.panel.resized.connect(self._make_room)
         self.panel.theory.scene_chosen.connect(self.stage.open_scene)
@@ -137,6 +142,7 @@ class Window(QMainWindow):
 
     def set(self, **changes: Any) -> None:
         assert self.stage.info is not None
+        changes = named(self.stage.info.params, changes)
         updated(self.stage.info.params(), changes)  # raise here, not in the worker
         self.session.edit([Set(changes)])
 

@@ -1,16 +1,14 @@
 """Telling what kind of table a file holds. Its contents decide, and not its name."""
 
-import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from charset_normalizer import CharsetMatch, from_bytes
-
 from mlab.core.errors import InputError
 from mlab.core.files import Progress, read_bytes, unwatched
+from mlab.data.encoding import NOT_TEXT, decoded
 from mlab.data.tables import formats
 from mlab.data.tables.layout import Options
 from mlab.data.tables.table import MAX_BYTES, Table
@@ -18,7 +16,6 @@ from mlab.data.tables.text import Form, read_text
 from mlab.data.tables.workbook import OLD_EXCEL, ZIP, read_workbook
 
 GUESS = Options()
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _TOP = 2**18  # bytes
 _BRACKETED = re.compile(r"\s{0,99}\[?\s{0,99}[\[(] *[-+.]?\d[^\n\[(]*[\])],?\s*\n")
 _MARKUP = re.compile(r"""\s{0,99}(\{\s*"|\[\s*[\[{]|<[?!]|<html|%PDF)""")
@@ -36,12 +33,6 @@ def _reading(name: str, options: Options) -> Iterator[None]:
         raise InputError(f"Cannot read {name}. {error}") from error
 
 
-def _decoded(raw: bytes) -> CharsetMatch | None:
-    """The first encoding that fits. The library's own ranking can garble UTF-8."""
-    fitting = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf)
-    return min(fitting, key=lambda m: _ENCODINGS.index(m.encoding), default=None)
-
-
 def read_file(
     path: Path, options: Options = GUESS, progress: Progress = unwatched
 ) -> Table:
@@ -49,7 +40,7 @@ def read_file(
     if table is None:
         raw = read_bytes(path, MAX_BYTES)
         if not raw.startswith((ZIP, OLD_EXCEL)):
-            text = "\0" if (match := _decoded(raw)) is None else str(match)
+            text = "\0" if (match := decoded(raw)) is None else str(match)
             return read_typed(text, path.name, options, progress)
         with _reading(path.name, options):
             table = read_workbook(raw, options, progress)
@@ -61,7 +52,7 @@ def _large_and_clean(path: Path, options: Options) -> Table | None:
     top = read_bytes(path, MAX_BYTES, _TOP)
     if len(top) < _TOP or options.sheet is not None or b"\0" in top:
         return None
-    match = _decoded(top[: top.rfind(b"\n") + 1])
+    match = decoded(top[: top.rfind(b"\n") + 1])
     if match is None or match.encoding != "utf_8":
         return None
     text = _with_newlines(str(match))
@@ -89,10 +80,7 @@ def read_typed(
 ) -> Table:
     with _reading(name, options):
         if "\0" in text:
-            raise InputError(
-                "It holds bytes, such as NUL, that are not text in UTF-8, "
-                "Windows-1252, or UTF-16 with a byte-order mark."
-            )
+            raise InputError(NOT_TEXT)
         if _BRACKETED.match(text):  # rows typed as lists or tuples
             text = re.sub(r"(?m)^[ \t]*[\[(]+|[\])]+[,;]?[ \t\r]*$", "", text)
         if _MARKUP.match(text):

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 RECENT = 10
 _OPENS = [
-    "Runs, tables and pictures (*.mlab *.csv *.tsv *.txt *.dat *.data *.tab *.xlsx "
-    "*.xlsm *.xls *.ods *.arff *.libsvm *.svm *.png *.jpg *.jpeg)",
+    "Runs, tables, pictures and texts (*.mlab *.csv *.tsv *.txt *.md *.dat *.data "
+    "*.tab *.xlsx *.xlsm *.xls *.ods *.arff *.libsvm *.svm *.png *.jpg *.jpeg)",
     "All files (*)",
 ]
 
@@ -40,6 +40,11 @@ class Chooser(QObject):
     def ask_open(self, then: Callable[[Path], None]) -> None:
         dialog = self._dialog("Open", _OPENS, then)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        dialog.open()
+
+    def ask_folder(self, then: Callable[[Path], None]) -> None:
+        dialog = self._dialog("The model's folder", [], then)
+        dialog.setFileMode(QFileDialog.FileMode.Directory)
         dialog.open()
 
     def ask_save(self, name: str, kind: str, then: Callable[[Path], None]) -> None:

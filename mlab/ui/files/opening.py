@@ -17,6 +17,7 @@ from mlab.data.sources import carried_over, from_picture, is_picture, read_table
 from mlab.data.tables.choice import Choice, table_of
 from mlab.data.tables.layout import Options
 from mlab.data.tables.table import Table
+from mlab.data.texts import read_text_file, text
 from mlab.labs import catalogue
 from mlab.ui.files.preview import Preview, Read
 from mlab.ui.worker import Trouble
@@ -27,10 +28,10 @@ if TYPE_CHECKING:
 _FOR_PICTURES = "attacks"  # where the open lab has no use for one
 
 
-def _read_pasted(text: str, options: Options, progress: Progress) -> Table:
+def _read_pasted(words: str, options: Options, progress: Progress) -> Table:
     from mlab.data.tables.reader import read_typed
 
-    return read_typed(text, "Pasted table", options, progress)
+    return read_typed(words, "Pasted table", options, progress)
 
 
 def offers_data(mime: QMimeData) -> bool:
@@ -46,11 +47,15 @@ class Opening:
 
     def open(self, path: Path, recovered: bool = False) -> None:
         start, title = self._window.jobs.start, f"Opening {path.name}"
-        if path.suffix.lower() == ".mlab":
+        if path.is_dir() and self._window.fetching.takes_folders:
+            self._window.fetching.open_folder(path)
+        elif path.suffix.lower() == ".mlab":
             then = partial(self._opened, None if recovered else path)
             start(title, lambda progress: load(path, progress=progress), then)
         elif is_picture(path):
             self._picture(lambda: photos.read_picture(path), path.name, path)
+        elif self._reads_text():
+            self._text(lambda: read_text_file(path), title, path)
         else:
             self._table(title, partial(read_table, path), path)
 
@@ -65,6 +70,8 @@ class Opening:
                 self._refuse("Open one file at a time.")
             else:
                 self.open(Path(files[0].toLocalFile()))
+        elif mime.hasText() and not mime.hasUrls() and self._reads_text():
+            self._text(partial(text, mime.text(), "Pasted text"), "", None)
         elif mime.hasText() and not mime.hasUrls():  # Excel offers a picture as well
             self._table("Reading the table", partial(_read_pasted, mime.text()), None)
         else:
@@ -114,6 +121,20 @@ class Opening:
         self._window.open_lab(run, from_file=True)
         self._window.saving.now_in(path, run.info.id, problem)
 
+    def _reads_text(self) -> bool:
+        info = self._window.stage.info
+        return info is not None and "text" in info.takes
+
+    def _text(self, read: Callable[[], Points], title: str, path: Path | None) -> None:
+        assert self._window.stage.info is not None
+        opened = partial(self._arrived, self._window.stage.info.id, path)
+        self._window.jobs.start(title, lambda _: read(), opened)
+
+    def _arrived(self, lab: str, path: Path | None, data: Points) -> None:
+        if path:
+            self._window.chooser.remember(path)
+        self._use(lab, data, False)
+
     def _table(self, title: str, read: Read, path: Path | None) -> None:
         work = partial(read, Options())
         self._window.jobs.start(title, work, partial(self._show, read, path))
@@ -136,12 +157,7 @@ class Opening:
         like = latest.frame.problem.data if latest else None
         if info is None or not {"images", "photos", "places"} & set(info.takes):
             info = catalogue()[_FOR_PICTURES]
-
-        def opened(data: Points) -> None:
-            if path:
-                self._window.chooser.remember(path)
-            self._use(info.id, data, False)
-
+        opened = partial(self._arrived, info.id, path)
         title = f"Opening {name}"
         self._window.jobs.start(
             title, lambda _: from_picture(image(), name, info, 0, like), opened

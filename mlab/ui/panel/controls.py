@@ -11,7 +11,7 @@ from mlab.core.params import specs
 from mlab.labs import lab_info
 from mlab.ui.panel.data_form import DataForm
 from mlab.ui.panel.entries import Field
-from mlab.ui.panel.fields import FIELDS
+from mlab.ui.panel.fields import FIELDS, ModelField
 from mlab.ui.panel.findings import Findings
 from mlab.ui.session import Session
 from mlab.ui.theme import PANEL_WIDTHS
@@ -63,6 +63,8 @@ class ParamForm(QWidget):
         spec = self._specs[name]
         field = self.fields[name] = FIELDS[type(spec)](name, spec)
         field.changed.connect(self._changed)
+        if isinstance(field, ModelField):
+            field.folder_wanted.connect(self._session.folder_wanted)
         built = [other for other in self._order if other in self.fields]
         self._column.insertWidget(built.index(name), field)
 

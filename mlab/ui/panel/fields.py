@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import combinations
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout
 
 from mlab.core.params import (
@@ -16,9 +16,12 @@ from mlab.core.params import (
     Spec,
     Switch,
     Typed,
+    Words,
 )
 from mlab.core.points import Points
+from mlab.data.models import Model, titles
 from mlab.ui.panel.entries import Field, NumberField, NumbersField, TypedField
+from mlab.ui.panel.writing import WordsField
 from mlab.ui.widgets import (
     Buttons,
     Picker,
@@ -78,6 +81,20 @@ class PickerField(Field):
 
     def _picked(self) -> None:
         self._emit(self.picker.currentData())
+
+
+class ModelField(PickerField):
+    folder_wanted = Signal(str)
+
+    def show_value(self, value: str, data: Points) -> None:
+        own = {} if value in self._choices else titles(value)
+        self.picker.offer({**self._choices, **own, "": "From a folder…"}, value)
+
+    def _picked(self) -> None:
+        if self.picker.currentData():
+            super()._picked()
+        else:
+            self.folder_wanted.emit(self.name)
 
 
 def _choice_field(name: str, spec: Choice) -> Field:
@@ -140,4 +157,6 @@ FIELDS: dict[type[Spec], Callable[[str, Any], Field]] = {
     Numbers: NumbersField,
     Typed: TypedField,
     ClassPair: PairField,
+    Model: ModelField,
+    Words: WordsField,
 }

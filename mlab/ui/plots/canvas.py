@@ -154,6 +154,8 @@ class Canvas(pg.PlotWidget):
                     theme,
                     "Click anywhere to add a point, or drop a table here.",
                 )
+            elif not frame.picture.layers:
+                self._prompt(painter, theme, frame.message)
             self._readout(painter, theme)
             self._at_pointer(painter, theme, frame)
         alone = frame is None or frame.picture.beside is None
@@ -162,7 +164,8 @@ class Canvas(pg.PlotWidget):
     def _prompt(self, painter: QPainter, theme: Theme, text: str) -> None:
         painter.setFont(self.font())
         painter.setPen(theme.colour("muted"))
-        painter.drawText(self.box.geometry(), Qt.AlignmentFlag.AlignCenter, text)
+        flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+        painter.drawText(self.box.geometry().adjusted(30, 0, -30, 0), flags, text)
 
     def readout(self) -> tuple[Words, bool]:
         """The headline numbers, and whether they fit beside the tools."""

@@ -1,5 +1,6 @@
 """Layers, painted onto any QPainter. The canvas and the side plots share this."""
 
+import math
 from functools import singledispatchmethod
 
 import numpy as np
@@ -14,6 +15,7 @@ from mlab.core.view import Limits, View
 from mlab.core.words import num
 from mlab.ui import theme as sizes
 from mlab.ui.plots import sprites
+from mlab.ui.plots.prose import Prose
 from mlab.ui.theme import Theme, font
 
 HANDLE_RADIUS = 8.0
@@ -232,7 +234,21 @@ class Surface:
     def _note(self, layer: figure.Note) -> None:
         above = self.axes.pixels(layer.place) - (0, layer.rise)
         plain = layer.backed and not layer.heading
-        self.text(above, layer.text, layer.colour, bold=layer.heading, backed=plain)
+        room = layer.room * abs(self.axes.zoom[int(layer.turned)])
+        self.text(
+            above,
+            layer.text,
+            layer.colour,
+            bold=layer.heading,
+            backed=plain,
+            anchor=layer.anchor,
+            turned=layer.turned,
+            room=room,
+        )
+
+    @draw.register
+    def _tokens(self, layer: figure.Tokens) -> None:
+        Prose(layer, self.axes.pixels(layer.corners)).paint(self.painter, self.theme)
 
     @draw.register
     def _handle(self, layer: figure.Handle) -> None:
@@ -274,12 +290,24 @@ class Surface:
         *,
         bold: bool = False,
         backed: bool = False,
+        anchor: float = 0.5,
+        turned: bool = False,
+        room: float = math.inf,
     ) -> None:
         if not text or not self._visible(np.asarray(centre)):
             return
         chosen = font(sizes.TEXT if bold else sizes.SMALL, bold=bold)
-        box = QRectF(0, 0, QFontMetricsF(chosen).horizontalAdvance(text) + 8, 17)
-        box.moveCenter(QPointF(*centre))
+        metrics = QFontMetricsF(chosen)
+        if room < math.inf:
+            text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room - 4)
+        width = metrics.horizontalAdvance(text) + 8
+        box = QRectF(-anchor * width, -8.5, width, 17)
+        if turned:
+            self.painter.save()
+            self.painter.translate(*centre)
+            self.painter.rotate(-90)
+        else:
+            box.translate(*centre)
         if backed:
             self.painter.setPen(Qt.PenStyle.NoPen)
             self.painter.setBrush(self.theme.colour("card", 0.85))
@@ -287,6 +315,8 @@ class Surface:
         self.painter.setFont(chosen)
         self.painter.setPen(self.theme.colour(colour))
         self.painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+        if turned:
+            self.painter.restore()
 
     def _visible(self, pixels: np.ndarray) -> np.ndarray:
         return ((pixels > self._low) & (pixels < self._high)).all(axis=-1)

@@ -1,4 +1,4 @@
-"""Knobs and zones under the mouse. The canvas and the plots beside it share this."""
+"""Knobs, zones and tokens under the mouse, on the canvas or in any plot."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping
@@ -11,8 +11,9 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mlab.core.edits import Set
-from mlab.core.figure import Knobs, Layer, Zone
+from mlab.core.figure import Knobs, Layer, Tokens, Zone
 from mlab.core.words import num
+from mlab.ui.plots.prose import Prose
 from mlab.ui.plots.surface import KNOB_SIZE, Axes
 from mlab.ui.session import Session
 from mlab.ui.widgets import described
@@ -39,13 +40,15 @@ def _knob_at(knobs: Knobs, axes: Axes, pixel: np.ndarray) -> int | None:
 
 @dataclass
 class Hit:
-    layer: Knobs | Zone
+    layer: Knobs | Zone | Tokens
     index: int = 0
 
     @property
     def tip(self) -> str:
         if isinstance(self.layer, Zone):
             return self.layer.tip
+        if isinstance(self.layer, Tokens):
+            return self.layer.tips[self.index] if self.layer.tips else ""
         value = num(float(self.layer.values[self.index]), 4)
         return (
             f"{self.layer.names[self.index]} = {value}. Click to type; drag up or down."
@@ -53,7 +56,7 @@ class Hit:
 
 
 def hit(layers: Iterable[Layer], axes: Axes, pixel: np.ndarray) -> Hit | None:
-    """The topmost knob or zone at a pixel."""
+    """The topmost knob, zone or token at a pixel."""
     place = axes.places(pixel)
     for layer in reversed(list(layers)):
         if (
@@ -61,6 +64,10 @@ def hit(layers: Iterable[Layer], axes: Axes, pixel: np.ndarray) -> Hit | None:
             and (index := _knob_at(layer, axes, pixel)) is not None
         ):
             return Hit(layer, index)
+        if isinstance(layer, Tokens) and (layer.pick or layer.tips):
+            token = Prose(layer, axes.pixels(layer.corners)).token_at(pixel)
+            if token is not None:
+                return Hit(layer, token)
         if isinstance(layer, Zone):
             low, high = np.sort(layer.corners, axis=0)
             if ((low <= place) & (place <= high)).all():
@@ -88,6 +95,8 @@ class Touch:
         self._pixels, self._dragged = [pixel], False
         if isinstance(found.layer, Zone):
             self._stroke(found.layer)
+        elif isinstance(found.layer, Tokens) and found.layer.pick:
+            self._send(found.layer.pick(found.index))
 
     def move(self, pixel: np.ndarray) -> None:
         layer, index = self._hit.layer, self._hit.index
@@ -98,7 +107,7 @@ class Touch:
         self._dragged |= abs(rise) > _SLOP
         if isinstance(layer, Zone):
             self._stroke(layer)
-        elif self._dragged:
+        elif isinstance(layer, Knobs) and self._dragged:
             value = round(layer.values[index] / layer.step + rise) * layer.step
             self._send(layer.sets(index, float(f"{value:.12g}")))
 

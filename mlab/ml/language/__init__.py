@@ -1,0 +1,1 @@
+"""Language models that are ready to use, their tokens, and their pictures."""
