@@ -10,6 +10,7 @@ _HOMES = {
     "Run": "mlab.api",
     "dataset": "mlab.data",
     "download": "mlab.data.fetching",
+    "grade": "mlab.classroom.grading",
     "load": "mlab.api",
     "points": "mlab.data",
     "show": "mlab.ui.app",

@@ -29,7 +29,7 @@ from mlab.labs import lab_info, load_lab
 MAX_FIELD_SIDE = 8192
 
 
-def _scene_problem(info: LabInfo, scene: Scene, seed: int) -> Problem:
+def scene_problem(info: LabInfo, scene: Scene, seed: int) -> Problem:
     params = updated(info.params(), scene.params)
     if not scene.data:
         rows = [[*row, "A"] if "places" in info.takes else row for row in scene.points]
@@ -73,7 +73,7 @@ class Run(Engine):
             **{name: settings.pop(name) for name in PICKS if name in settings}
         )
         if data is None or scene is not None:
-            problem = _scene_problem(info, info.scene(scene), seed)
+            problem = scene_problem(info, info.scene(scene), seed)
         else:
             problem = Problem(points([]), info.params())
         problem = Reseed(seed).apply(Set(named(info.params, settings)).apply(problem))
@@ -138,7 +138,7 @@ class Run(Engine):
 
     def open_scene(self, name: str | None) -> Self:
         """Begin a new timeline on a scene. Undo brings the old points back."""
-        problem = _scene_problem(self.info, self.info.scene(name), seed=0)
+        problem = scene_problem(self.info, self.info.scene(name), seed=0)
         return self.edit(Become(problem), restart=True)
 
     def predict(self, points: Any) -> np.ndarray:

@@ -90,7 +90,7 @@ def main(arguments: list[str]) -> int:
     if sys.version_info < OLDEST_PYTHON:
         sys.exit("mlab needs Python {}.{} or later.".format(*OLDEST_PYTHON))
     task = arguments[0] if arguments else ""
-    if task not in ("list", "run", "inspect", "download", "doctor", "lint"):
+    if task not in ("list", "run", "inspect", "grade", "download", "doctor", "lint"):
         provide_qt_libraries()
     install("[dev]" if task in ("test", "lint") else "")
     if task == "test":

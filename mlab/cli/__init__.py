@@ -13,7 +13,7 @@ from mlab.core.errors import InputError
 from mlab.core.words import printable
 from mlab.export import SUFFIXES
 
-COMMANDS = ("list", "run", "inspect", "download", "doctor")
+COMMANDS = ("list", "run", "inspect", "grade", "download", "doctor")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -41,7 +41,7 @@ def _add_reading_options(command: argparse.ArgumentParser) -> None:
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="mlab",
-        usage="mlab [LAB | FILE]\n       mlab {list,run,inspect,download,doctor} ...",
+        usage="mlab [LAB | FILE]\n       mlab COMMAND ...",
         description="A visual lab for machine learning. Alone, or with a lab's id or "
         "a file, it opens the window.",
     )
@@ -95,6 +95,16 @@ def _parser() -> argparse.ArgumentParser:
     _add_reading_options(inspect)
     inspect.add_argument("--json", action="store_true", help="print JSON")
     inspect.set_defaults(command=_inspect)
+
+    grade = commands.add_parser("grade", help="judge handed-in runs by a lesson")
+    add = grade.add_argument
+    add("lesson", help="a .mlesson file, or the name of one of mlab's own lessons")
+    add("folder", help="of .mlab files; folders inside it are read too")
+    add("--out", metavar="FILE.csv", help="write the table here instead of printing it")
+    add(
+        "--time-limit", type=float, metavar="SECONDS", help="for each file; default: 30"
+    )
+    grade.set_defaults(command=_grade)
 
     download = commands.add_parser("download", help="get or list pretrained models")
     download.add_argument("models", nargs="*", metavar="MODEL", help="such as gpt2")
@@ -150,6 +160,12 @@ def _download(options: argparse.Namespace) -> None:
     from mlab.cli.download import download
 
     download(options)
+
+
+def _grade(options: argparse.Namespace) -> None:
+    from mlab.cli.grade import grade
+
+    grade(options)
 
 
 def _list(options: argparse.Namespace) -> None:

@@ -94,6 +94,12 @@ class Engine:
         return self._timeline.history.first, self._timeline.history.end
 
     @property
+    def has_past(self) -> bool:
+        """Whether any step or edit lies on its timeline."""
+        timeline = self._timeline
+        return bool(self.reach[1] or timeline.now.edits_done or timeline.mid_iteration)
+
+    @property
     def previous(self) -> int:
         """The start of a half-finished iteration, or else the iteration before."""
         return max(self.reach[0], self.iteration - (not self._timeline.mid_iteration))
@@ -175,6 +181,13 @@ class Engine:
         target = _whole("iteration", iteration, *self.reach)
         self._timeline.rewind_towards(target)
         return self._advance(lambda: self.iteration >= target, seconds)
+
+    def go_to(self, iteration: int | None, seconds: float = math.inf) -> bool:
+        """Step to an iteration, or with None to the finish. True once it is there."""
+        if iteration is None:
+            return self.finish(seconds=seconds).finished
+        self._advance(lambda: self.iteration >= iteration, seconds)
+        return self.ended or self.iteration >= iteration
 
     def catch_up(self, record: Record, seconds: float = math.inf) -> bool:
         """Replay towards the position of the record that this was made from."""

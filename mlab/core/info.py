@@ -37,6 +37,7 @@ class Scene:
     opens_at: int | None = None  # the iteration that the window shows; None: the end
     speed: str = ""  # if not the lab's
     offers: tuple[Offer, ...] = ()
+    search: Sequence[str] = ()  # the ideas that it shows
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,8 @@ class LabInfo:
     params: Any  # the frozen dataclass
     scenes: Mapping[str, Scene]
     lesson: str
+    about: str = ""  # a line for its card in the gallery
+    cover: str | None = None  # the scene on that card, if not the first
     takes: Sequence[Kind] = ("classes",)
     max_points: int = 0
     speed: str = "3"  # at which Play starts out

@@ -4,7 +4,7 @@ import csv
 import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 
@@ -25,12 +25,20 @@ def _cell(value: Any) -> Any:
     return value if signed_number else f"'{value}"
 
 
-def _write(path: Path, names: Iterable[str], rows: Iterable[Sequence[Any]]) -> None:
+def write_rows(
+    file: TextIO, names: Iterable[str], rows: Iterable[Sequence[Any]], **form: Any
+) -> None:
+    writer = csv.writer(file, **form)
+    writer.writerow(map(_cell, names))
+    writer.writerows(map(_cell, row) for row in rows)
+
+
+def write_table(
+    path: Path, names: Iterable[str], rows: Iterable[Sequence[Any]]
+) -> None:
     # The byte-order mark tells Excel that this is UTF-8.
     with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(map(_cell, names))
-        writer.writerows(map(_cell, row) for row in rows)
+        write_rows(file, names, rows)
 
 
 def _history(run: Engine, progress: Progress) -> list[dict[str, Any]]:
@@ -52,5 +60,7 @@ def write_csv(run: Engine, path: Path, progress: Progress) -> None:
     main, beside = vacant_files(path)
     with replacing(main) as first, replacing(beside) as second:
         columns = (np.asarray(values).tolist() for _, values in table)
-        _write(first, (name for name, _ in table), zip(*columns, strict=True))
-        _write(second, names, ([row.get(name) for name in names] for row in history))
+        write_table(first, (name for name, _ in table), zip(*columns, strict=True))
+        write_table(
+            second, names, ([row.get(name) for name in names] for row in history)
+        )

@@ -1,6 +1,7 @@
 """A whole .mlab file: the recipe, and checkpoints to go with it."""
 
 import json
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -25,6 +26,14 @@ _FLAWS = (
 
 
 def write(path: Path, info: LabInfo, record: Record) -> None:
+    archive.write(path, members_of(info, record))
+
+
+def read(path: Path) -> tuple[LabInfo, Record]:
+    return record_in(archive.read(path), path.name)
+
+
+def members_of(info: LabInfo, record: Record) -> dict[str, bytes]:
     writer, arrays = recipe.Writer(info), Arrays()
     header = {"format": FORMAT, "mlab": mlab.__version__, "lab": info.id}
     text = archive.to_json(header | writer.content(record))
@@ -34,11 +43,15 @@ def write(path: Path, info: LabInfo, record: Record) -> None:
         key = checkpoints.fingerprint(info.id, *members.values())
         members["checkpoints.json"] = archive.to_json({"key": key, "entries": entries})
         members["checkpoints.bin"] = arrays.bytes
-    archive.write(path, members)
+    return members
 
 
-def read(path: Path) -> tuple[LabInfo, Record]:
-    members = archive.read(path)
+def record_in(
+    members: Mapping[str, bytes], name: str, trusting: bool = True
+) -> tuple[LabInfo, Record]:
+    """Unless `trusting`, the stored checkpoints are left alone."""
+    if "lesson.json" in members:
+        raise InputError(f"{name} is a lesson, and not a saved run.")
     try:
         content = json.loads(members["run.json"])
         version, lab = content["format"], content["lab"]
@@ -52,13 +65,13 @@ def read(path: Path) -> tuple[LabInfo, Record]:
             record = recipe.Reader(info, content, arrays).record()
     except _FLAWS as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
-        raise InputError(
-            f"{path.name} is damaged: {cause.rstrip('.')[:300]}."
-        ) from error
+        raise InputError(f"{name} is damaged: {cause.rstrip('.')[:300]}.") from error
     if newer:
         raise InputError(
-            f"{path.name} {newer}, which needs a newer mlab than {mlab.__version__}."
+            f"{name} {newer}, which needs a newer mlab than {mlab.__version__}."
         )
+    if not trusting:
+        return info, record
     with suppress(*_FLAWS):
         saved = json.loads(members["checkpoints.json"])
         made_from = members["run.json"], members["run.bin"]

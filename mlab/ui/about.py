@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 import mlab
+from mlab.ui.plots.pointer import KEYS
 from mlab.ui.widgets import button, column, described, row
 
 _MOUSE = {
@@ -45,6 +46,10 @@ def show_keys(parent: QWidget, keys: dict[str, str]) -> QDialog:
     parts = [
         f"## {heading}\n\n"
         + "".join(f"- {what}: **{how}**\n" for what, how in table.items())
-        for heading, table in (("Mouse", _MOUSE), ("Keys", keys))
+        for heading, table in (
+            ("Keys", keys),
+            ("The pointer that K brings", KEYS),
+            ("Mouse", _MOUSE),
+        )
     ]
     return _show(parent, "Mouse and keys", "\n".join(parts))

@@ -16,7 +16,7 @@ _open: set[Window] = set()  # a window must outlive the call that showed it
 
 
 def show(run: Run | PathLike | None = None, block: bool = True) -> Window:
-    """Open the window on a run, a lab, a file, or the lab that was open last.
+    """Open the window on a run, a lab, a file, or else the gallery.
 
     The window works on `run` itself. Leave the run alone until the window closes.
     """

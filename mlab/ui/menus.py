@@ -44,6 +44,9 @@ class Menus(QObject):
         self._window = window
         self._effects: dict[QAction, Callable[[], object]] = {}
         self._twins: dict[QAction, QPushButton] = {}
+        self._live: dict[
+            QAction, Callable[[], object]
+        ] = {}  # each only while this holds
         stage, bar = window.stage, window.menuBar()
 
         menu, saving = bar.addMenu("&File"), window.saving
@@ -78,11 +81,18 @@ class Menus(QObject):
         for index in range(MAX_CLASSES):
             choose = partial(stage.toolbar.choose_class, index)
             self._add(classes, f"Class {index + 1}", str((index + 1) % 10), choose)
+        presenter, tutor = window.presenter, window.tutor
         for tool, word in TOOLS.items():
-            self._add(menu, word, word[0], partial(stage.toolbar.toggle_tool, tool))
+            action = self._add(
+                menu, word, word[0], partial(stage.toolbar.toggle_tool, tool)
+            )
+            if tool == "brush":  # a clicker sends B for a blank screen
+                self._live[action] = lambda: not presenter.active
+        self._add(menu, "Point with the &keys", "K", self._point)
 
         menu = bar.addMenu("&Lab")
-        self._add(menu, "&Find a lab", "Ctrl+K", window.find_lab)
+        self._add(menu, "&Gallery", "Ctrl+G", window.show_gallery)
+        self._add(menu, "&Find a lab or an idea", "Ctrl+K", window.find_lab)
         menu.addSeparator()
         for info in catalogue().values():
             self._add(menu, info.title, "", partial(window.open_lab, info.id))
@@ -91,6 +101,40 @@ class Menus(QObject):
         for name, text, keys in _MOVES:
             action = self._add(menu, text, keys, transport.moves[name])
             self._twins[action] = transport.buttons[name]
+
+        menu = bar.addMenu("&Compare")
+        self._twins[
+            self._add(menu, "&Pin or unpin this run", "C", stage.toggle_pin)
+        ] = stage.pin
+
+        menu, overlay = bar.addMenu("&Teach"), presenter.audience.overlay
+        self._add(menu, "&Present, or stop presenting", "F5; Shift+F5", window.present)
+        for text, keys, way in ("&Next", "PgDown", 1), ("&Back", "PgUp", -1):
+            action = self._add(
+                menu,
+                f"{text}, in a lesson or a talk",
+                keys,
+                partial(window.turn_page, way),
+            )
+            self._live[action] = lambda: presenter.active or tutor.lesson
+        talking = (
+            ("Pen", "P", partial(overlay.toggle, "pen")),
+            ("Wipe the pen's marks", "X", overlay.wipe),
+            ("Spotlight", "L", partial(overlay.toggle, "spotlight")),
+            ("Blank screen", "B; .", partial(overlay.toggle, "blank")),
+            ("Put the tool down, or stop presenting", "Esc", presenter.escape),
+        )
+        for text, keys, effect in talking:
+            self._live[self._add(menu, text, keys, effect)] = lambda: presenter.active
+        menu.addSeparator()
+        self._add(menu, "&Write a lesson", "", window.lessons.new)
+        for text, effect in (
+            ("&Edit this lesson", window.lessons.edit),
+            ("Save this lesson &as…", window.lessons.save_as),
+            ("Export it as a &handout…", window.lessons.export_handout),
+        ):
+            self._live[self._add(menu, text, "", effect)] = lambda: tutor.step
+        presenter.toggled.connect(self.refresh)
 
         menu = bar.addMenu("&View")
         self._add(menu, "&Fit the points", "F", stage.canvas.fit)
@@ -107,13 +151,24 @@ class Menus(QObject):
             self.themes[choice] = group.addAction(action)
 
         menu = bar.addMenu("&Help")
-        self._add(menu, "&Mouse and keys", "F1", self._show_keys)
+        self._add(menu, "&Mouse and keys", "?; F1", self._show_keys)
         self._add(menu, "&About mlab", "", partial(about.show_about, window))
 
     def refresh(self) -> None:
         """An entry is live when its button is."""
         for action, twin in self._twins.items():
             action.setEnabled(twin.isEnabled() and twin.isVisibleTo(self._window))
+        for action, applies in self._live.items():
+            action.setEnabled(bool(applies()))
+
+    @property
+    def actions(self) -> list[QAction]:
+        """Those with keys, which the presenter's window takes too."""
+        return [action for action in self._effects if action.shortcuts()]
+
+    def _point(self) -> None:
+        overlay = self._window.presenter.audience.overlay
+        self._window.stage.views.point_by_keys(*[overlay] * bool(overlay.tool))
 
     def _list(self, menu: QMenu, entries: Entries, none: str) -> None:
         for action in menu.actions():
@@ -185,7 +240,6 @@ class Menus(QObject):
         native = QKeySequence.SequenceFormat.NativeText
         keys = {
             action.text().replace("&", ""): action.shortcut().toString(native)
-            for action in self._effects
-            if action.shortcuts()
+            for action in self.actions
         }
-        about.show_keys(self._window, keys)
+        about.show_keys(QApplication.activeWindow() or self._window, keys)

@@ -1,7 +1,7 @@
 """What the transport buttons mean. Worker thread only; no Qt."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from time import perf_counter
 from typing import Any
@@ -9,9 +9,13 @@ from typing import Any
 import numpy as np
 
 from mlab.api import Run
+from mlab.classroom.states import State
+from mlab.core.duet import Duet
 from mlab.core.edits import Edit, Load, Problem, Set, unrelated
+from mlab.core.frame import Frame
 from mlab.core.params import differing, specs, updated
 from mlab.core.points import Points, kind_of
+from mlab.core.timeline import applied
 from mlab.core.view import View
 from mlab.data.images import set_of
 from mlab.ui.shelf import Shelf, is_own
@@ -60,6 +64,7 @@ class Player:
     def __init__(self, shelf: Shelf) -> None:
         self.shelf = shelf
         self.run: Run
+        self.duet: Duet | None = None  # while a run is pinned
         self.view = View((-1, 1), (-1, 1), 2, 2)
         self.wants_fit = True
         self.speed: str | None = None  # while playing
@@ -68,10 +73,16 @@ class Player:
         self._follows = False  # whether an edit should be fitted at once
         self._goal: Callable[[float], bool] | None = None  # works; True when there
         self._due = 0.0
+        self._steps: dict[object, tuple[Run, Duet | None]] = {}  # of the open lesson
 
     @property
     def has_run(self) -> bool:
         return bool(self.shelf.runs)
+
+    @property
+    def clock(self) -> Run | Duet:
+        """What moves in time."""
+        return self.duet or self.run
 
     @property
     def busy(self) -> bool:
@@ -109,21 +120,21 @@ class Player:
     def _play(self, speed: str, seconds: float) -> None:
         rate, now = SPEEDS[speed], perf_counter()
         if speed == "max":
-            self.run.step(10**9, seconds=seconds)
+            self.clock.step(10**9, seconds=seconds)
         elif speed == "slow":
-            self.run.step_phase()
+            self.clock.step_phase()
             self._due = now + 1 / rate
         else:
             steps = 1 + int(min(now - self._due, 0.1) * rate)
-            self.run.step(steps, seconds=seconds)
+            self.clock.step(steps, seconds=seconds)
             self._due = max(self._due + steps / rate, now - 0.1)
-        if self.run.ended:
+        if self.clock.ended:
             self.speed = None
 
     def open(self, lab: str | Run, from_file: bool = False) -> None:
         """A lab that was open before, even in an earlier window, is as it was left."""
         self.pause()
-        runs = self.shelf.runs
+        runs, self.duet = self.shelf.runs, None
         if isinstance(lab, Run):
             self.shelf.put(lab)
             self.run = lab
@@ -144,8 +155,36 @@ class Player:
         self._on_device.add(self.run.info.id)
         self.wants_fit = True
 
+    def show_step(
+        self, state: State, versus: Mapping[str, Any], key: object, afresh: bool
+    ) -> None:
+        """A step with a `key` is as the reader left it. One without is being edited."""
+        self.pause()
+        if afresh or key not in self._steps:
+            run, self._goal = state.begin(self._device)
+            duet = Duet(run, updated(run.problem.params, versus)) if versus else None
+            if duet:
+                self._goal = partial(duet.go_to, state.iteration)
+            self._follows = state.iteration is None
+            self._steps[key] = run, duet
+        self.run, self.duet = self._steps[key] if key else self._steps.pop(key)
+        self.shelf.lend(self.run) if key else self.shelf.put(self.run)
+        self._on_device.add(self.run.info.id)
+        self.wants_fit = True
+
+    def leave_lesson(self) -> None:
+        self._steps.clear()
+        if self.has_run:
+            self.shelf.end_loans(self.run)
+
+    def toggle_pin(self) -> None:
+        self.pause()
+        self.duet = None if self.duet else Duet(self.run, self.run.problem.params)
+        self.wants_fit = self._follows = True
+
     def open_scene(self, name: str) -> None:
         self.pause()
+        self.duet = None
         self.shelf.set_aside(self.run)
         self.run.open_scene(name)
         self.shelf.changed(self.run)
@@ -173,11 +212,7 @@ class Player:
 
     def _show_opening(self) -> None:
         opens_at = self.run.info.scene(self.run.problem.scene).opens_at
-        self._follows = True
-        if opens_at is None:
-            self._goal = self._finish
-        else:
-            self._goal = partial(self._step_to, opens_at)
+        self._follows, self._goal = True, partial(self.run.go_to, opens_at)
 
     def retry(self) -> None:
         """A model has arrived. Any run that lacked one begins again."""
@@ -186,13 +221,21 @@ class Player:
                 self.wants_fit = True
                 self.seek(last) if (last := run.reach[1]) else self._show_opening()
 
-    def _step_to(self, target: int, seconds: float) -> bool:
-        run = self.run.step(target - self.run.iteration, seconds=seconds)
-        return run.ended or run.iteration == target
-
     def use_device(self, choice: str) -> None:
         self.run.set_device(choice)
+        if self.duet:
+            self.duet.align()
         self._device, self._on_device = choice, {self.run.info.id}
+
+    def frames(self, view: View, quick: bool) -> tuple[Frame, Frame | None]:
+        """With the pinned run's, if there is one."""
+        frame, duet = self.run.frame(view, quick=quick), self.duet
+        if duet is None or duet.twin is self.run:
+            return frame, frame if duet else None
+        if _framing(duet.twin.problem) != _framing(frame.problem):
+            own = duet.twin.home.view(view.width, view.height)
+            view = view if frame.picture.places is not None else own
+        return frame, duet.twin.frame(view, quick=quick)
 
     def look(self, view: View) -> None:
         self.view = view
@@ -205,6 +248,9 @@ class Player:
     ) -> None:
         if restart:
             self.shelf.set_aside(self.run)
+        restart |= bool(
+            self.duet and self.duet.restarts(applied(edits, self.run.problem))
+        )
         self._change(
             lambda: self.run.edit(*edits, gesture=gesture, restart=restart), by_hand
         )
@@ -225,8 +271,9 @@ class Player:
 
     def _change(self, change: Callable[[], object], by_hand: bool = False) -> None:
         run, before = self.run, self.run.problem
-        follows = self._follows or run.finished
+        follows = self._follows or self.clock.finished
         change()
+        self._align()
         self.shelf.changed(run)
         after = run.problem
         same = (after.data, after.seed) == (before.data, before.seed)
@@ -246,17 +293,34 @@ class Player:
             places = run.data.plane
             self.wants_fit |= bool(np.any((places < low) | (places > high)))
 
+    def _align(self) -> None:
+        duet, self.duet = self.duet, None  # if the pinned run refuses the edit, it goes
+        if duet:
+            duet.align()
+        self.duet = duet
+
     def _finish(self, seconds: float) -> bool:
-        return self.run.finish(seconds=seconds).finished
+        return self.clock.finish(seconds=seconds).finished
 
     def play(self, speed: str, replay: bool = False) -> None:
         """With `replay`, a run that has ended starts again."""
         self._take_over()
         self._due = perf_counter()
-        if replay and self.run.ended:
-            self.run.reset()
+        if replay and self.clock.ended:
+            self.clock.reset()
             self._due += 1 / SPEEDS[speed]
-        self.speed = None if self.run.ended else speed
+        self.speed = None if self.clock.ended else speed
+
+    def play_next(self, speed: str) -> None:
+        """Once the run has got to where it is going."""
+        goal = self._goal
+
+        def then_play(seconds: float) -> bool:
+            if arrived := goal is None or goal(seconds):
+                self.play(speed, replay=True)
+            return arrived
+
+        self._goal = then_play
 
     def change_speed(self, speed: str) -> None:
         if self.speed is not None:
@@ -269,26 +333,26 @@ class Player:
         self.pause()
         self.shelf.changed(self.run)
 
-    def move(self, how: Callable[[Run], object]) -> None:
-        """Step or reset."""
+    def moving(self) -> Run | Duet:
+        """For a step or a reset by hand."""
         self._take_over()
-        how(self.run)
+        return self.clock
 
     def step(self) -> None:
         """In slices, since one step can be long."""
         self._take_over()
-        self._goal = partial(self._step_to, self.run.iteration + 1)
+        self._goal = partial(self.clock.go_to, self.clock.iteration + 1)
         self.work(0.02)  # or a second press might come before this one was taken
 
     def back(self) -> None:
-        self.seek(self.run.previous)
+        self.seek(self.clock.previous)
 
     def seek(self, iteration: int) -> None:
         self._take_over()
-        first, last = self.run.reach
+        first, last = self.clock.reach
         target = min(max(iteration, first), last)  # an edit may have cut the future
         self._goal = partial(self._seek_to, target)
 
     def _seek_to(self, target: int, seconds: float) -> bool:
-        run = self.run.seek(target, seconds=seconds)
+        run = self.clock.seek(target, seconds=seconds)
         return run.ended or run.iteration >= target

@@ -38,6 +38,7 @@ class Shelf:
         self._touched: set[str] = set()  # a lab that was only looked at is not saved
         self._unsaved: set[str] = set()
         self._due = math.inf
+        self._displaced: dict[str, Run | None] = {}  # by a lesson's steps
 
     @property
     def rest(self) -> float:
@@ -58,6 +59,28 @@ class Shelf:
             self.set_aside(old)
             run.succeed(old)
         self.runs[run.info.id] = run
+
+    def lend(self, run: Run) -> None:
+        """A lesson's step takes its lab's place, until `end_loans`."""
+        self._displaced.setdefault(run.info.id, self.runs.get(run.info.id))
+        self._swap(run.info.id, run)
+
+    def end_loans(self, kept: Run) -> None:
+        """The run on screen stays, and Undo leads from it to the user's own."""
+        for lab, own in self._displaced.items():
+            if lab != kept.info.id:
+                self._swap(lab, own)
+            elif own:
+                kept.succeed(own)
+        self._displaced.clear()
+
+    def _swap(self, lab: str, run: Run | None) -> None:
+        if lab in self.runs:
+            self._save(lab)
+            self.set_aside(self.runs.pop(lab))
+        self._touched.discard(lab)
+        if run:
+            self.runs[lab] = run
 
     def set_aside(self, run: Run, record: Record | None = None) -> None:
         """When the user's own data is replaced, it stays in a file of its own.

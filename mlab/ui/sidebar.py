@@ -3,22 +3,15 @@
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QListWidgetItem
 
-from mlab.core.info import LabInfo
-from mlab.labs import catalogue
+from mlab.classroom.search import Hit, search
 from mlab.ui.theme import SIDEBAR_WIDTH, SMALL, font
 from mlab.ui.widgets import column, described, label, row
 
 _ID = Qt.ItemDataRole.UserRole
 
 
-def matches(info: LabInfo, query: str) -> bool:
-    scenes = (scene.title for scene in info.scenes.values())
-    text = " ".join([info.id, info.title, info.group, *info.search, *scenes]).casefold()
-    return all(word in text for word in query.casefold().split())
-
-
 class Sidebar(QFrame):
-    chosen = Signal(str)
+    chosen = Signal(str, object)  # a lab, and one of its scenes or None
 
     def __init__(self) -> None:
         super().__init__()
@@ -26,7 +19,7 @@ class Sidebar(QFrame):
         self.setFixedWidth(SIDEBAR_WIDTH)
         self._current = ""
         self.search = described(QLineEdit(), "Find a lab", "By title or idea (Ctrl+K).")
-        self.search.setPlaceholderText("Find a lab")
+        self.search.setPlaceholderText("Find a lab or an idea")
         self.search.textChanged.connect(self._fill)
         self.search.returnPressed.connect(self._open_first)
         self.list = described(QListWidget(), "Labs")
@@ -43,22 +36,25 @@ class Sidebar(QFrame):
             self._current = lab
             self._fill()
 
-    def found(self) -> list[LabInfo]:
-        return [i for i in catalogue().values() if matches(i, self.search.text())]
+    def found(self) -> list[Hit]:
+        return search(self.search.text())
 
     def _fill(self) -> None:
         with QSignalBlocker(self.list):
             self.list.clear()
-            group = None
-            for info in self.found():
-                if info.group != group:
-                    self._add_heading(group := info.group)
-                item = QListWidgetItem(info.title, self.list)
-                item.setData(_ID, info.id)
-                if info.id == self._current:
+            heading, searching = None, bool(self.search.text().strip())
+            for hit in self.found():
+                lab, scene = hit.lab, hit.scene
+                under = lab.title if scene else "Labs" if searching else lab.group
+                if under != heading:
+                    self._add_heading(heading := under)
+                item = QListWidgetItem((scene or lab).title, self.list)
+                item.setData(_ID, f"{lab.id}/{scene.name if scene else ''}")
+                if lab.id == self._current and not searching:
                     self.list.setCurrentItem(item)
-            if group is None:
-                self._add_heading("No lab matches")
+            if heading is None:
+                self._add_heading("Nothing matches")
+        self.list.scrollToItem(self.list.currentItem())
 
     def _add_heading(self, text: str) -> None:
         item = QListWidgetItem(text, self.list)
@@ -67,15 +63,11 @@ class Sidebar(QFrame):
 
     def _selected(self) -> None:
         for item in self.list.selectedItems():
-            self._current = item.data(_ID)
-            self.chosen.emit(self._current)
+            self._current, _, scene = item.data(_ID).partition("/")
+            self.chosen.emit(self._current, scene or None)
 
     def _open_first(self) -> None:
-        query = self.search.text().strip().casefold()
-        found = sorted(
-            self.found(), key=lambda i: (query != i.id, query not in i.title.casefold())
-        )
-        if found:
+        for hit in self.found()[:1]:
             self.search.clear()
             self.search.clearFocus()
-            self.chosen.emit(found[0].id)
+            self.chosen.emit(hit.lab.id, hit.scene and hit.scene.name)

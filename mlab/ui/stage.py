@@ -1,37 +1,29 @@
-"""The middle of the window: title, scenes, canvas, side plots and transport."""
+"""The middle of the window: title, scenes, pictures and transport."""
 
-import numpy as np
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QWidget
 
 from mlab.core.edits import Clear
-from mlab.core.figure import Plot
 from mlab.core.info import LabInfo
 from mlab.core.points import Images
-from mlab.labs import lab_info
+from mlab.ui.lessons.bar import LessonBar
+from mlab.ui.lessons.tutor import Tutor
 from mlab.ui.player import Player
-from mlab.ui.plots.canvas import Canvas
-from mlab.ui.plots.companion import Companion
-from mlab.ui.plots.furniture import labelled
-from mlab.ui.plots.legend import Legend
-from mlab.ui.plots.painting import scale_warning
-from mlab.ui.plots.side import SidePlots
 from mlab.ui.plots.solid import Camera
-from mlab.ui.plots.toolbar import Toolbar
 from mlab.ui.session import Session
-from mlab.ui.theme import SIDE_PLOT_HEIGHTS
 from mlab.ui.transport import Transport
-from mlab.ui.widgets import Buttons, ShrinkingLabel, button, column, holder, row
+from mlab.ui.views import Views
+from mlab.ui.widgets import Buttons, ShrinkingLabel, button, column, row
 from mlab.ui.worker import Update
+
+_MIDDLE = 3  # the place of the pictures, from the top
 
 
 class Stage(QFrame):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, tutor: Tutor) -> None:
         super().__init__()
         self.setObjectName("stage")
-        self._session = session
+        self._session, self._tutor = session, tutor
         self.info: LabInfo | None = None
-        self._beside_of = ""  # the lab that has a plot beside the canvas
         self.title, self.hint = ShrinkingLabel("title"), ShrinkingLabel("note")
         self.buttons = {
             "undo": button("Undo", "Take back the last change (Ctrl+Z)."),
@@ -39,36 +31,43 @@ class Stage(QFrame):
             "clear": button("Clear", "Remove every point (Ctrl+Delete)."),
             "fit": button("Fit", "Bring every point into view (F)."),
         }
-        self.scenes = Buttons("Scenes")
-        self.canvas = Canvas(session)
-        self.companion = Companion(session)
-        self.legend, self.side_plots = Legend(), SidePlots(session)
-        self.transport = Transport(session)
+        self.scenes, self.lesson_bar = Buttons("Scenes"), LessonBar(tutor)
+        self.scenes.setMinimumWidth(1)  # beside the lesson editor, they are squeezed
+        self.views = views = Views(session)
+        self.canvas, self.companion = views.canvas, views.companion
+        self.legend, self.side_plots = views.legend, views.side_plots
+        self.toolbar, self.transport = views.toolbar, Transport(session)
 
-        self.open = button("Open", "A table, a picture or a saved run (Ctrl+O).")
+        self.home = button("‹", "The gallery of labs, lessons and challenges (Ctrl+G).")
+        self.home.setAccessibleName("Gallery")
+        self.pin = button("Pin", "Keep this run beside the next, to compare them (C).")
+        self.pin.setCheckable(True)
         self.export = button(
             "Export", "A picture, a film, a table or a script (Ctrl+E)."
         )
+        self.present = button("Present", "Full screen, in large type (F5).")
         self.hand_over = button("Hand over", "", "offer")
         header = row(
-            self.title, self.hand_over, *self.buttons.values(), self.open, self.export
+            self.home,
+            self.title,
+            *self.buttons.values(),
+            self.pin,
+            self.export,
+            self.present,
         )
         header.insertSpacing(2 + len(self.buttons), 10)
-        header.setStretch(0, 1)
-        self._views = views = row(self.canvas, self.companion, gap=0)
-        card = holder(column(views, self.legend, gap=0), "card")
-        self.toolbar = Toolbar(self.canvas, card)
-        layout = column(
+        header.setStretch(1, 1)
+        self._column = column(
             column(header, self.hint, gap=0),
-            row(self.scenes, None),
-            card,
-            self.side_plots,
+            row(self.scenes, None, self.hand_over),
+            self.lesson_bar,
+            views,
             self.transport,
             gap=8,
             margins=(16, 8, 16, 10),
         )
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
+        self._column.setStretch(_MIDDLE, 1)
+        self.setLayout(self._column)
         self.moves = {
             "undo": self.undo,
             "redo": self.redo,
@@ -77,14 +76,25 @@ class Stage(QFrame):
         }
         for name, made in self.buttons.items():
             made.clicked.connect(self.moves[name])
+        self.pin.clicked.connect(self.toggle_pin)
         self.scenes.chosen.connect(self.open_scene)
-        self.canvas.moved.connect(self._refresh_legend)
+        tutor.changed.connect(self._show_heading)
+
+    def put_in_middle(self, widget: QWidget) -> None:
+        self._column.insertWidget(_MIDDLE, widget, 1)
+        widget.show()
+
+    def take_back(self) -> None:
+        """What the presenter borrowed."""
+        self.put_in_middle(self.views)
+        self._column.addWidget(self.transport)
+        self.views.place_side_plots(beside=False)
+        self.side_plots.show()
+        self.views.restyle()
+        self.canvas.fit_when_resized()
 
     def show_lab(self, info: LabInfo) -> None:
         self.info = info
-        self.title.setText(info.title)
-        self.hint.setText(info.how_to)
-        self.hand_over.setVisible(bool(info.hands_to))
         self.hand_over.setText(words := "".join(info.hands_to[1:]))
         self.hand_over.setAccessibleName(words)
         self.transport.show_lab(info)
@@ -94,26 +104,33 @@ class Stage(QFrame):
             {name: scene.hint for name, scene in info.scenes.items()},
         )
         self.toolbar.reset()
+        self._show_heading()
+
+    def _show_heading(self) -> None:
+        """In a lesson, a scene's hint and offers could give an answer away."""
+        info, latest = self.info, self._session.latest
+        if info is None:
+            return
+        lesson, step = self._tutor.lesson, self._tutor.following
+        scene = (
+            latest.frame.problem.scene
+            if latest and latest.frame.lab == info.id
+            else None
+        )
+        self.scenes.setVisible(step is None)
+        self.hand_over.setVisible(bool(info.hands_to) and step is None)
+        self.transport.offers_scenes = step is None
+        if lesson and step:
+            self.title.setText(step.title or info.title)
+            own = lesson.title not in ("", step.title)
+            self.hint.setText(f"{lesson.title} · " * own + info.title)
+        else:
+            self.title.setText(info.title)
+            self.hint.setText(info.scene(scene).hint if scene else info.how_to)
 
     def show_update(self, update: Update) -> None:
         frame = update.frame
-        self.canvas.show_frame(frame)
-        beside, share = frame.picture.beside, round(160 * frame.picture.share)
-        if frame.status == "needs-data" and self._beside_of == frame.lab and not beside:
-            # Its place is kept, or the canvas would jump as the first points arrive.
-            beside, share = Plot.blank("", "No model yet"), self._views.stretch(1)
-        self._beside_of = frame.lab if beside else ""
-        if share > self._views.stretch(1):  # or some points would go out of sight
-            self.canvas.fit_when_resized()
-        if share != self._views.stretch(1):
-            self._views.setStretch(0, 160 - share)
-            self._views.setStretch(1, share)
-        self.companion.show_view(beside)
-        self.toolbar.show_frame(frame)
-        self.companion.under_tools = self.canvas.tools_width > self.canvas.width() - 8
-        self._refresh_legend()
-        if frame.details is not None:
-            self.side_plots.show_plots(frame.details.plots)
+        self.views.show_update(update)
         self.transport.show_update(update)
         self.buttons["undo"].setEnabled(frame.can_undo)
         self.buttons["redo"].setEnabled(frame.can_redo)
@@ -121,14 +138,17 @@ class Stage(QFrame):
         drawn = isinstance(data, Images) and data.drawing is not None
         self.buttons["clear"].setVisible(drawn or frame.picture.places is not None)
         self.buttons["clear"].setEnabled(drawn or len(data) > 0)
-        scene = frame.problem.scene
-        self.scenes.select(scene)
-        info = lab_info(frame.lab)
-        self.hint.setText(info.scene(scene).hint if scene else info.how_to)
+        self.pin.setChecked(update.pinned is not None)
+        self.scenes.select(frame.problem.scene)
+        self._show_heading()
 
     def open_scene(self, name: str) -> None:
         self.toolbar.reset()
         self._session.send(lambda player: player.open_scene(name), barrier=True)
+
+    def toggle_pin(self) -> None:
+        self.canvas.fit_when_resized()
+        self._session.send(Player.toggle_pin)
 
     def undo(self) -> None:
         self.canvas.gestures.cancel()
@@ -140,14 +160,3 @@ class Stage(QFrame):
 
     def clear(self) -> None:
         self._session.edit([Clear()], barrier=True, restart=True)
-
-    def _refresh_legend(self) -> None:
-        if (frame := self.canvas.frame) is None:
-            return
-        readout, fits = self.canvas.readout()
-        remarks = [*scale_warning(frame, self.canvas.axes), *([] if fits else readout)]
-        self.legend.show_layers(labelled(frame.picture.layers), remarks)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        height = np.clip(self.height() * 0.175, *SIDE_PLOT_HEIGHTS)
-        self.side_plots.setFixedHeight(int(height))

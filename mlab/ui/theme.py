@@ -1,22 +1,34 @@
 """Every colour, size and font."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from string import Template
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QPalette
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontDatabase,
+    QGuiApplication,
+    QPainter,
+    QPalette,
+)
 from PySide6.QtWidgets import QWidget
 
 TEXT, SMALL, TITLE, CODE = 13, 12, 20, 12  # pixels
 RADIUS = 10
 WINDOW_SIZE = QSize(1440, 900)
 SIDEBAR_WIDTH = 204
+EDITOR_WIDTH = 296
+THUMBNAIL = QSize(460, 276)  # twice the usual size on screen
 SIDE_PLOT_HEIGHTS = (124, 200)  # least and most
 TOOLBAR_HEIGHT = 44
 PANEL_WIDTHS = (316, 356, 600)  # Controls, Theory, Code
+LESSON_WIDTH = 400  # of the Controls tab, with a lesson's text in it
 DOT = 10.0  # the diameter of a point
 SHAPES = (  # by class
     *("circle", "diamond", "triangle", "square", "plus", "wedge"),
@@ -29,6 +41,8 @@ class Theme:
     name: str
     colours: Mapping[str, str]
     tint: float  # how strongly a region takes its class's colour
+    weight: float = 1.0  # of lines
+    scale: float = 1.0  # of everything, for the presenter
 
     def colour(self, role: str, opacity: float = 1.0) -> QColor:
         colour = QColor(self.colours[role])
@@ -39,7 +53,15 @@ class Theme:
     def style_sheet(self) -> str:
         template = Template((files("mlab.ui") / "style.qss").read_text("utf-8"))
         sizes = {"text": TEXT, "small": SMALL, "title": TITLE, "radius": RADIUS}
-        return template.substitute(self.colours, **sizes)
+        sheet = template.substitute(self.colours, **sizes)
+        return re.sub(
+            r"(\d+)px", lambda px: f"{round(int(px[1]) * self.scale)}px", sheet
+        )
+
+    @property
+    def on_paper(self) -> str:
+        """The name of the theme to export in."""
+        return "dark" if self.name == "dark" else "light"
 
     @property
     def palette(self) -> QPalette:
@@ -94,7 +116,38 @@ DARK = _theme(
     primal="#b494ff",
     dual="#3fd4cf",
 )
-CHOICES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
+# For a dim projector, or poor sight: black on white, and no colour that is pale.
+CONTRAST = replace(
+    _theme(
+        "contrast",
+        0.3,
+        "#0030c8 #d95f00 #007a52 #b0208a #4d3800 "
+        "#007fa8 #c00000 #5f7300 #5a1fb8 #303c50",
+        page="#ffffff",
+        card="#ffffff",
+        well="#dcdcdc",
+        line="#4a4a4a",
+        ink="#000000",
+        muted="#242424",
+        faint="#6e6e6e",
+        accent="#0030c8",
+        on_accent="#ffffff",
+        wash="#dbe5ff",
+        good="#00602d",
+        bad="#b00016",
+        warn="#7a4300",
+        primal="#5a12c9",
+        dual="#00615e",
+    ),
+    weight=1.4,
+)
+THEMES = {theme.name: theme for theme in (LIGHT, DARK, CONTRAST)}
+CHOICES = {
+    "system": "Follow the system",
+    "light": "Light",
+    "dark": "Dark",
+    "contrast": "High contrast",
+}
 
 
 def system_is_dark() -> bool:
@@ -102,13 +155,25 @@ def system_is_dark() -> bool:
 
 
 def resolve(choice: str) -> Theme:
-    dark = system_is_dark() if choice == "system" else choice == "dark"
-    return DARK if dark else LIGHT
+    return THEMES.get(choice) or (DARK if system_is_dark() else LIGHT)
 
 
 def theme_of(widget: QWidget) -> Theme:
     window = widget.window()  # a dialog takes its parent's
     return getattr((window.parentWidget() or window).window(), "theme", LIGHT)
+
+
+def scale_of(widget: QWidget) -> float:
+    return theme_of(widget).scale
+
+
+@contextmanager
+def painting(widget: QWidget) -> Iterator[tuple[QPainter, QRectF]]:
+    """A magnified painter, and the widget's box in its units."""
+    scale = scale_of(widget)
+    with QPainter(widget) as painter:
+        painter.scale(scale, scale)
+        yield painter, QRectF(0, 0, widget.width() / scale, widget.height() / scale)
 
 
 @cache

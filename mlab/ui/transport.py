@@ -6,7 +6,6 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLabel, QMenu, QSizePolicy
 
-from mlab.api import Run
 from mlab.core.edits import Offer
 from mlab.core.info import LabInfo
 from mlab.core.lab import Lab
@@ -16,7 +15,7 @@ from mlab.labs import lab_info, load_lab
 from mlab.ui.jobs import Jobs
 from mlab.ui.player import SPEEDS, Player
 from mlab.ui.session import Session
-from mlab.ui.theme import theme_of
+from mlab.ui.theme import scale_of, theme_of
 from mlab.ui.widgets import (
     Buttons,
     Picker,
@@ -54,6 +53,7 @@ class Transport(QFrame):
         self._trouble: Trouble | None = None
         self._offers: Sequence[Offer] = ()
         self._per_notch = 1
+        self.offers_scenes = True  # whether a scene's own offers show
 
         self.buttons = {
             "reset": button("Reset", "Start again on the same points (R)."),
@@ -73,7 +73,7 @@ class Transport(QFrame):
         }
         for name, made in self.buttons.items():
             made.clicked.connect(self.moves[name])
-        self.buttons["play"].setFixedWidth(70)
+        self.buttons["play"].setProperty("steady", True)
         self.timeline = Slider("Timeline", "Drag to rewind or replay.")
         self.timeline.valueChanged.connect(self._scrub)
         self.counter = label("0", "strong")
@@ -94,7 +94,7 @@ class Transport(QFrame):
         self.sentence = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self.sentence.setAccessibleName("What just happened")
         # A fixed height: the canvas must not jump under the mouse as text changes.
-        self.sentence.setFixedHeight(36)
+        self.sentence.setObjectName("sentence")
         self.sentence.setSizePolicy(
             QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed
         )
@@ -119,29 +119,28 @@ class Transport(QFrame):
         self.speed.offer(_SPEED_WORDS, info.speed)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.jobs.setGeometry(12, self.height() - 40, self.width() - 24, 36)
+        height = round(36 * scale_of(self))
+        self.jobs.setGeometry(12, self.height() - height - 4, self.width() - 24, height)
 
     def reset(self) -> None:
-        self._session.send(lambda player: player.move(Run.reset))
+        self._session.send(lambda player: player.moving().reset())
 
     def back(self) -> None:
         self._session.send(Player.back)
 
     def phase(self) -> None:
-        self._session.send(lambda player: player.move(Run.step_phase))
+        self._session.send(lambda player: player.moving().step_phase())
 
     def step(self) -> None:
         self._session.send(Player.step)
 
     def epoch(self) -> None:
-        self._session.send(lambda player: player.move(Run.step_epoch))
+        self._session.send(lambda player: player.moving().step_epoch())
 
     def _solo(self, name: str) -> None:
         self.solos.select(None)
         self._session.send(
-            lambda player: player.move(
-                lambda run: run.step_with(**run.contract.solos[name])
-            )
+            lambda player: player.moving().step_with(**player.run.contract.solos[name])
         )
 
     def toggle(self) -> None:
@@ -173,28 +172,29 @@ class Transport(QFrame):
         if list(lab.solos) != list(self.solos.buttons):
             tips = {name: f"Take one step of {name} alone." for name in lab.solos}
             self.solos.offer({name: name for name in lab.solos}, tips)
-        self.solos.setEnabled(not frame.ended)
-        first, last = frame.reach
-        begun = frame.iteration > first or frame.mid_iteration
+        self.solos.setEnabled(not update.ended)
+        first, last = update.reach
+        begun = update.iteration > first or frame.mid_iteration
         usable = frame.status not in ("needs-data", "infeasible")
         for name, made in self.buttons.items():
             rules = {"reset": usable, "back": begun, "play": usable}
-            made.setEnabled(rules.get(name, not frame.ended))
+            made.setEnabled(rules.get(name, not update.ended))
         word = (
-            "Pause" if update.busy else "Replay" if frame.ended and usable else "Play"
+            "Pause" if update.busy else "Replay" if update.ended and usable else "Play"
         )
         self.buttons["play"].setText(word)
-        self.counter.setText(f"{frame.iteration:,}")
+        self.counter.setText(f"{update.iteration:,}")
         self._per_notch = 1 + last // _NOTCHES
         with QSignalBlocker(self.timeline):
             self.timeline.setRange(first // self._per_notch, last // self._per_notch)
             if not self.timeline.isSliderDown() and self._session.current:
                 self.timeline.setValue(
-                    (update.heading_for or frame.iteration) // self._per_notch
+                    (update.heading_for or update.iteration) // self._per_notch
                 )
         self.timeline.setEnabled(last > first)
         scene = frame.problem.scene
-        staged = info.scene(scene).offers if scene and not frame.lacks else ()
+        offering = scene and self.offers_scenes and not frame.lacks
+        staged = info.scene(scene).offers if offering else ()
         self._show_offers(frame.offers or staged)
         self._show_lack(frame.lacks)
         self.tell()
@@ -218,7 +218,7 @@ class Transport(QFrame):
                 self._trouble.message,
             )
         elif update and update.heading_for is not None:
-            left = count(update.heading_for - update.frame.iteration, "step")
+            left = count(update.heading_for - update.iteration, "step")
             lead, colour, text = (
                 "",
                 "muted",

@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from mlab.ui.theme import theme_of
+from mlab.ui.theme import painting, scale_of, theme_of
 
 W = TypeVar("W", bound=QWidget)
 Part = QWidget | QLayout | None  # None is a stretch
@@ -32,7 +32,7 @@ Part = QWidget | QLayout | None  # None is a stretch
 
 def plain(text: str) -> str:
     """For tooltips and rich text, which would read `<b>` as markup."""
-    return f"<span>{html.escape(text)}</span>"
+    return f"<span>{html.escape(text)}</span>".replace("\n", "<br>")
 
 
 def literal(text: str) -> str:
@@ -136,7 +136,8 @@ class Buttons(QFrame):
 
 class Toggle(QCheckBox):
     def sizeHint(self) -> QSize:
-        return QSize(self.fontMetrics().horizontalAdvance(self.text()) + 40, 22)
+        words = QSize(self.fontMetrics().horizontalAdvance(self.text()), 0)
+        return words + QSize(40, 22) * scale_of(self)
 
     def hitButton(self, pos: Any) -> bool:
         return self.rect().contains(pos)
@@ -148,7 +149,9 @@ class Toggle(QCheckBox):
             painter.setOpacity(1 if self.isEnabled() else 0.5)
             painter.setPen(theme.colour("ink"))
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, self.text())
-            track = QRectF(self.width() - 31, self.height() / 2 - 8, 30, 16)
+            painter.translate(self.width(), self.height() / 2)
+            painter.scale(theme.scale, theme.scale)
+            track = QRectF(-31, -8, 30, 16)
             painter.setPen(QPen(theme.colour("ink", float(self.hasFocus())), 1.5))
             painter.setBrush(theme.colour("accent" if on else "faint"))
             painter.drawRoundedRect(track, 8, 8)
@@ -179,10 +182,10 @@ class Picker(QComboBox):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        with QPainter(self) as painter:
+        with painting(self) as (painter, whole):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(theme_of(self).colour("muted"), 1.5))
-            tip = QPointF(self.width() - 14, self.height() / 2 + 2)
+            tip = QPointF(whole.width() - 14, whole.height() / 2 + 2)
             painter.drawPolyline([tip + QPointF(-4, -4), tip, tip + QPointF(4, -4)])
 
 
@@ -194,13 +197,14 @@ class Slider(QSlider):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """A click on the track brings the handle there."""
+        half = round(7 * scale_of(self))  # of the handle
         value = QStyle.sliderValueFromPosition(
             self.minimum(),
             self.maximum(),
-            round(event.position().x()) - 7,
-            self.width() - 14,
+            round(event.position().x()) - half,
+            self.width() - 2 * half,
         )
-        off_handle = abs(value - self.value()) * self.width() > 7 * (
+        off_handle = abs(value - self.value()) * self.width() > half * (
             self.maximum() - self.minimum()
         )
         if event.button() == Qt.MouseButton.LeftButton and off_handle:

@@ -11,24 +11,21 @@ from PySide6.QtGui import (
     QDropEvent,
     QGuiApplication,
     QIcon,
-    QKeyEvent,
     QResizeEvent,
     QShowEvent,
 )
 from PySide6.QtWidgets import (
-    QAbstractButton,
-    QAbstractItemView,
-    QComboBox,
     QDialog,
     QMainWindow,
-    QSlider,
+    QStackedWidget,
 )
 
 from mlab.api import Run
-from mlab.core.edits import Set
+from mlab.core.edits import Become, Problem, Set
 from mlab.core.errors import unknown
 from mlab.core.files import PathLike, as_path
 from mlab.core.params import updated
+from mlab.data import points
 from mlab.data.fetching import named
 from mlab.labs import catalogue, lab_info
 from mlab.ui import theme
@@ -36,11 +33,16 @@ from mlab.ui.files.chooser import Chooser
 from mlab.ui.files.fetching import Fetching
 from mlab.ui.files.opening import Opening, offers_data
 from mlab.ui.files.saving import Saving
+from mlab.ui.gallery.page import Gallery
+from mlab.ui.keys import claims
+from mlab.ui.lessons.editor import Editor
+from mlab.ui.lessons.files import LessonFiles
+from mlab.ui.lessons.tutor import Tutor
 from mlab.ui.menus import Menus
 from mlab.ui.panel.tabs import Panel
 from mlab.ui.player import SPEEDS, Player
 from mlab.ui.plots.canvas import Canvas
-from mlab.ui.plots.companion import Companion
+from mlab.ui.presenter.presenter import Presenter
 from mlab.ui.session import Session
 from mlab.ui.sidebar import Sidebar
 from mlab.ui.stage import Stage
@@ -50,7 +52,7 @@ from mlab.ui.worker import Update
 
 _STAGE_NEEDS = 720  # pixels; with less, the list of labs steps aside
 _FRAME = QSize(4, 40)  # room for the title bar
-_FIRST_LAB = "perceptron"
+_FIRST_LAB, _FOR_DRAWING = "perceptron", "knn"
 
 
 class Window(QMainWindow):
@@ -63,36 +65,47 @@ class Window(QMainWindow):
         self.theme = theme.LIGHT
         self._theme_choice = "system"
         self._warned_of: object = None
+        self._comparing = False
         self.settings = QSettings(
             QSettings.Format.IniFormat, QSettings.Scope.UserScope, "mlab", "mlab"
         )
         self.autosaves = Path(self.settings.fileName()).with_name("autosave")
         self.session = Session(self, self.autosaves)
         self._tenancy = Tenancy(self.session)
-        self.sidebar = Sidebar()
-        self.stage, self.panel = Stage(self.session), Panel(self.session)
-        body = row(self.sidebar, self.stage, self.panel, gap=0)
-        body.setStretch(1, 1)
-        self.setCentralWidget(holder(body))
-        self.jobs, self.chooser = (
-            self.stage.transport.jobs,
-            Chooser(self, self.settings),
-        )
+        self.tutor, self.sidebar = Tutor(self.session, self.settings), Sidebar()
+        self.stage = Stage(self.session, self.tutor)
+        self.panel = Panel(self.session, self.tutor)
+        self.jobs = self.stage.transport.jobs
+        self.chooser, self.lessons = Chooser(self, self.settings), LessonFiles(self)
         self.opening, self.saving = Opening(self), Saving(self)
         self.fetching = Fetching(self)
+        self._editor: Editor | None = None
+        self._body = row(self.sidebar, self.stage, self.panel, gap=0)
+        self._body.setStretch(1, 1)
+        self.gallery, self._pages = Gallery(self), QStackedWidget()
+        self._pages.addWidget(holder(self._body))
+        self._pages.addWidget(self.gallery)
+        self.setCentralWidget(self._pages)
+        self.session.updated.connect(self._show)  # before the presenter's own slots
+        self.session.troubled.connect(self.stage.transport.show_trouble)
+        self.presenter = Presenter(self)
         self.menus = Menus(self)
         self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(files("mlab.resources") / "icon.svg")))
         self.setMinimumSize(1000, 600)
 
-        self.session.updated.connect(self._show)
-        self.session.troubled.connect(self.stage.transport.show_trouble)
         self.session.folder_wanted.connect(self.fetching.choose_folder)
         self.stage.transport.download.clicked.connect(self.fetching.download)
-        self.sidebar.chosen.connect(self.open_lab)
+        self.sidebar.chosen.connect(self.open_scene)
+        self.tutor.changed.connect(self._follow_lesson)
+        self.tutor.lab_wanted.connect(self._dress_for)
+        self.tutor.play_wanted.connect(self.play_when_ready)
+        self.stage.lesson_bar.edit.clicked.connect(self.lessons.edit)
+        self.panel.controls.step.hand_in_wanted.connect(self.saving.save_as)
+        self.stage.home.clicked.connect(self.show_gallery)
+        self.stage.present.clicked.connect(self.present)
         self.panel.resized.connect(self._make_room)
         self.panel.theory.scene_chosen.connect(self.stage.open_scene)
-        self.stage.open.clicked.connect(self.choose_file)
         self.stage.hand_over.clicked.connect(self.opening.hand_over)
         self.stage.export.clicked.connect(self.saving.export)
         self.panel.controls.data.file_wanted.connect(self.choose_file)
@@ -107,10 +120,12 @@ class Window(QMainWindow):
         if isinstance(geometry := self.settings.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         last = str(self.settings.value("lab"))
-        last = last if last in catalogue() else _FIRST_LAB
-        self.open_lab(last if isinstance(opening, Path | None) else opening)
-        if isinstance(opening, Path):
-            self.open(opening)
+        self._worked = last in catalogue()  # so there is work to go back to
+        if isinstance(opening, Run | str):
+            self.open_lab(opening)
+        else:
+            self._load(last if self._worked else _FIRST_LAB)
+            self.open(opening) if opening else self.show_gallery()
 
     # The Python interface
 
@@ -135,6 +150,7 @@ class Window(QMainWindow):
         if chosen not in SPEEDS:
             raise unknown("speed", speed, SPEEDS)
         picker.setCurrentIndex(picker.findData(chosen))
+        self.show_lab()
         self.session.send(lambda player: player.play(chosen))
 
     def pause(self) -> None:
@@ -144,6 +160,7 @@ class Window(QMainWindow):
         assert self.stage.info is not None
         changes = named(self.stage.info.params, changes)
         updated(self.stage.info.params(), changes)  # raise here, not in the worker
+        self.show_lab()
         self.session.edit([Set(changes)])
 
     def open(self, path: PathLike) -> None:
@@ -151,14 +168,92 @@ class Window(QMainWindow):
         self.opening.open(as_path(path))
 
     def open_lab(self, lab: Run | str, from_file: bool = False) -> None:
-        info = lab.info if isinstance(lab, Run) else lab_info(lab)
-        self.settings.setValue("lab", info.id)  # now, in case of a crash
-        self.sidebar.show_current(info.id)
-        self.stage.show_lab(info)
-        self.session.send(lambda player: player.open(lab, from_file), barrier=True)
+        """A run of the step's own lab, such as one handed in, leaves a lesson open."""
+        info, step = (
+            lab.info if isinstance(lab, Run) else lab_info(lab),
+            self.tutor.following,
+        )
+        if step and not (from_file and step.show.lab == info.id):
+            self.tutor.close()
+        self._load(lab, from_file)
+        self.show_lab()
+
+    def open_scene(self, lab: str, scene: str | None = None) -> None:
+        if scene is not None:
+            lab_info(lab).scene(scene)  # raise here, not in the worker
+        self.open_lab(lab)
+        if scene is not None:
+            self.stage.open_scene(scene)
+
+    def present(self) -> None:
+        self.presenter.end() if self.presenter.active else self.presenter.begin()
+
+    def show_gallery(self) -> None:
+        self.presenter.end()
+        self.lessons.flush()
+        lesson, info = self.tutor.lesson, self.stage.info
+        work = (lesson.title or "your lesson") if lesson else info.title if info else ""
+        self._pages.setCurrentWidget(self.gallery)
+        self.gallery.enter(work * self._worked)
         self.retitle()
+        self.menus.refresh()
+
+    def show_lab(self) -> None:
+        assert self.stage.info is not None
+        self.settings.setValue("lab", self.stage.info.id)  # now, in case of a crash
+        if self.in_gallery or not self._worked:
+            self._worked = True
+            self._pages.setCurrentIndex(0)
+            self.canvas.setFocus()
+            self.retitle()
+            self.menus.refresh()
+
+    @property
+    def in_gallery(self) -> bool:
+        return self._pages.currentWidget() is self.gallery
+
+    @property
+    def editor(self) -> Editor:
+        """Most users never write a lesson, so it is built when first needed."""
+        if self._editor is None:
+            self._editor = Editor(self)
+            self._body.insertWidget(0, self._editor)
+        return self._editor
+
+    def start_drawing(self) -> None:
+        self.open_lab(_FOR_DRAWING)
+        blank = Problem(points([]), lab_info(_FOR_DRAWING).params(k=1))
+        self.session.edit([Become(blank)], True, restart=True)
+        self.canvas.fit()
+
+    def turn_page(self, way: int) -> None:
+        """What a clicker's two buttons do."""
+        if self.tutor.lesson:
+            self.tutor.forward() if way > 0 else self.tutor.back()
+        else:
+            self.presenter.turn(way)
+
+    def _load(self, lab: Run | str, from_file: bool = False) -> None:
+        self._dress_for(lab.info.id if isinstance(lab, Run) else lab)
+        self.session.send(lambda player: player.open(lab, from_file), barrier=True)
         self.canvas.setFocus()
+
+    def _dress_for(self, lab: str) -> None:
+        self.sidebar.show_current(lab)
+        self.stage.show_lab(lab_info(lab))
+        self.retitle()
         self._make_room()
+
+    def play_when_ready(self) -> None:
+        speed = self.stage.transport.speed.currentData()
+        self.session.send(lambda player: player.play_next(speed))
+
+    def _follow_lesson(self) -> None:
+        if self.tutor.editing and self._editor is None:
+            self.editor.refresh()
+        self._make_room()
+        self.retitle()
+        self.menus.refresh()
 
     def set_theme(self, choice: str) -> None:
         if choice not in theme.CHOICES:
@@ -168,6 +263,9 @@ class Window(QMainWindow):
         self._restyle()
 
     def find_lab(self) -> None:
+        if self.in_gallery or self.tutor.lesson or self.presenter.active:
+            self.show_gallery()
+            return
         if self.sidebar.isHidden():
             self.panel.show_tab("controls")
             self.sidebar.show()
@@ -179,13 +277,13 @@ class Window(QMainWindow):
 
     def retitle(self) -> None:
         assert self.stage.info is not None
-        file = self.saving.file
+        file = self.lessons.file if self.tutor.lesson else self.saving.file
         parts = (
             file.name.replace("[*]", "[*][*]") if file else "",
             self.stage.info.title,
             "mlab",
         )
-        self.setWindowTitle(" – ".join(filter(None, parts)))
+        self.setWindowTitle(" – ".join(filter(None, parts[2 * self.in_gallery :])))
 
     def ask_to_close(self) -> None:
         if self._may_close():
@@ -202,6 +300,7 @@ class Window(QMainWindow):
 
     def shut(self) -> None:
         """Finish autosaving and saving, and stop every thread."""
+        self.lessons.flush()
         self.session.close()
         self.jobs.end()
 
@@ -230,6 +329,7 @@ class Window(QMainWindow):
         if event.spontaneous() and not self._may_close():
             event.ignore()
             return
+        self.presenter.end()
         self.settings.setValue("geometry", self.saveGeometry())
         self.settings.setValue("theme", self._theme_choice)
         self.settings.sync()
@@ -240,19 +340,7 @@ class Window(QMainWindow):
         self.closed.emit()
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ShortcutOverride and self._focus_wants(event):
-            event.accept()
-            return True
-        return super().event(event)
-
-    def _focus_wants(self, event: QEvent) -> bool:
-        """Keys that work a focused control are not shortcuts while it has the focus."""
-        assert isinstance(event, QKeyEvent)
-        focus, key = self.focusWidget(), event.key()
-        if key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
-            return isinstance(focus, QSlider | QAbstractButton | Companion)
-        pressable = QAbstractButton | QComboBox | QAbstractItemView
-        return key == Qt.Key.Key_Space and isinstance(focus, pressable)
+        return claims(self, event) or super().event(event)
 
     def _start(self) -> None:
         self.session.worker.start()
@@ -260,6 +348,9 @@ class Window(QMainWindow):
     def _show(self, update: Update) -> None:
         self.stage.show_update(update)
         self.panel.show_update(update)
+        if self._comparing != (update.pinned is not None):
+            self._comparing = not self._comparing
+            self._make_room()
         self.menus.refresh()
         if update.frame.details is not None:
             self.retitle()
@@ -268,13 +359,15 @@ class Window(QMainWindow):
 
     def _make_room(self) -> None:
         spare = self.width() - self.panel.maximumWidth() - theme.SIDEBAR_WIDTH
-        self.sidebar.setVisible(spare >= _STAGE_NEEDS)
+        crowded = self.tutor.lesson or (self._comparing and spare < 1.3 * _STAGE_NEEDS)
+        self.sidebar.setVisible(spare >= _STAGE_NEEDS and not crowded)
 
     def _restyle(self) -> None:
         self.theme = theme.resolve(self._theme_choice)
         self.setPalette(self.theme.palette)
         self.setStyleSheet(self.theme.style_sheet)
-        self.stage.toolbar.refresh()
+        self.stage.views.restyle()
         self.stage.transport.tell()
         self.panel.restyle()
-        self.canvas.viewport().update()
+        if self.presenter.active:
+            self.presenter.audience.restyle(self.theme)

@@ -36,7 +36,7 @@ _DRAG_SLICE = 0.007  # while the user's hand is waiting
 _DRAG_HOLD = 0.014
 _SETTLE = 0.08  # seconds of quiet before the sharp frame
 _DETAIL_GAP = 0.1
-_LATE = ("mlab.saving.document", "mlab.ui.export.pictures", "mlab.data.tables.reader")
+_LATE = ("mlab.saving.document", "mlab.ui.export.handout", "mlab.data.tables.reader")
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,12 @@ class Update:
     fitted: bool  # the canvas should move to the frame's view
     settled: bool  # nothing more will come until the next command
     gpus: tuple[str, ...]
-    heading_for: int | None = None
+    heading_for: int | None
+    pinned: Frame | None
+    # Of the timeline, which a pinned run may take further than the live one.
+    iteration: int
+    reach: tuple[int, int]
+    ended: bool
 
 
 @dataclass(frozen=True)
@@ -225,10 +230,10 @@ class Worker:
             player.view = player.run.home.view(*self.room)
         view = player.view.at_most(SHARP_SAMPLES if sharp else self._samples)
         try:
-            frame = player.run.frame(view, quick=quick)
+            frame, pinned = player.frames(view, quick)
         except Exception as error:
             self._report(error)
-            frame, sharp = player.run.frame(view, bare=True), True
+            frame, pinned, sharp = player.run.frame(view, bare=True), None, True
         now = perf_counter()
         cost = now - began
         if quick:
@@ -250,6 +255,10 @@ class Worker:
                 settled,
                 gpus,
                 player.heading_for,
+                pinned,
+                player.clock.iteration,
+                player.clock.reach,
+                player.clock.ended,
             )
         )
 
@@ -264,6 +273,7 @@ class Worker:
         if self._player.has_run and not isinstance(error, InputError):
             self._stale = True
             self._player.pause()
+            self._player.duet = None
             try:
                 self._player.run.recover()
             except Exception:

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QLabel, QPushButton
 
 import mlab
 from mlab.labs import catalogue
-from mlab.ui.panel.theory import to_page
+from mlab.ui.panel.article import to_page
 from mlab.ui.panel.typeset import to_image, to_svg
 from tests.driver import pixels
 from tests.support import ENDLESS, SCENES

@@ -133,7 +133,7 @@ def test_switching_in_mid_run_leaves_no_stale_picture_and_loses_nothing(open_win
     app.window.session.updated.connect(lambda update: seen.append(update.frame.lab))
     QTest.keyClick(app.canvas, Qt.Key_K, Qt.ControlModifier)
     QTest.keyClicks(app.window.focusWidget(), "neighbours")
-    assert [info.id for info in app.window.sidebar.found()] == ["knn"]
+    assert app.window.sidebar.found()[0].lab.id == "knn"
     app.key(Qt.Key_Return)
     assert set(seen) == {"knn"}
     app.window.open_lab("perceptron")

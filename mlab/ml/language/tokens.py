@@ -33,7 +33,7 @@ class Tokenised:
 
 def visible(piece: str) -> str:
     """Space is part of a token, so it must be seen."""
-    return piece.translate({32: "␣", 9: "⇥", 10: "↵", 13: "↵"})
+    return piece.translate({32: "␣", 160: "⍽", 9: "⇥", 10: "↵", 13: "↵"})
 
 
 def code_points(text: str) -> np.ndarray:

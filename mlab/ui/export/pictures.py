@@ -25,7 +25,7 @@ _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 @contextmanager
-def _qt() -> Iterator[None]:
+def application() -> Iterator[None]:
     """Text needs an application. Ours goes again, so that a window can follow."""
     own = None
     if QGuiApplication.instance() is None:
@@ -45,7 +45,7 @@ def write_picture(run: Engine, path: Path, progress: Progress, **options: Any) -
     suffix = suffix_of(path)
     given = {name: value for name, value in options.items() if value is not None}
     look = Look(given.pop("size", usual_size(suffix)), **given)
-    with _qt(), replacing(path) as draft:
+    with application(), replacing(path) as draft:
         if suffix in FILMS:
             films.write(run, draft, look, progress)
             return

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 RECENT = 10
 _OPENS = [
-    "Runs, tables, pictures and texts (*.mlab *.csv *.tsv *.txt *.md *.dat *.data "
+    "Runs, lessons, tables, pictures and texts (*.mlab *.mlesson *.csv *.tsv *.txt "
+    "*.md *.dat *.data "
     "*.tab *.xlsx *.xlsm *.xls *.ods *.arff *.libsvm *.svm *.png *.jpg *.jpeg)",
     "All files (*)",
 ]

@@ -9,6 +9,7 @@ from PySide6.QtCore import QBuffer, QMimeData
 from PySide6.QtGui import QGuiApplication, QImage
 
 from mlab.api import Run, load
+from mlab.classroom import lesson_file
 from mlab.core.files import Progress
 from mlab.core.info import LabInfo
 from mlab.core.points import Points
@@ -46,9 +47,12 @@ class Opening:
         self.preview: Preview | None = None
 
     def open(self, path: Path, recovered: bool = False) -> None:
+        self._window.show_lab()  # where its progress and any trouble show
         start, title = self._window.jobs.start, f"Opening {path.name}"
         if path.is_dir() and self._window.fetching.takes_folders:
             self._window.fetching.open_folder(path)
+        elif path.suffix.lower() == lesson_file.SUFFIX:
+            self._window.lessons.open(path)
         elif path.suffix.lower() == ".mlab":
             then = partial(self._opened, None if recovered else path)
             start(title, lambda progress: load(path, progress=progress), then)
@@ -166,6 +170,7 @@ class Opening:
     def _use(self, lab: str, data: Points, standardize: bool) -> None:
         if self._window.stage.info is not catalogue()[lab]:
             self._window.open_lab(lab)
+        self._window.show_lab()
         self._window.stage.toolbar.reset()
         self._window.session.send(
             lambda player: player.load(data, standardize), barrier=True

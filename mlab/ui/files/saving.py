@@ -66,20 +66,25 @@ class Saving:
         self._window.retitle()
 
     def save(self) -> None:
-        if self.file and self._window.session.latest:
+        if self._window.tutor.editing:
+            self._window.lessons.save()
+        elif self.file and self._window.session.latest:
             self.save_to(self.file)
         else:
             self.save_as()
 
     def save_as(self) -> None:
-        self._ask(".mlab", "mlab run", self.save_to)
+        if self._window.tutor.editing:
+            self._window.lessons.save_as()
+        else:
+            self._ask(".mlab", "mlab run", self.save_to)
 
     def save_to(self, path: Path) -> None:
         from mlab.saving import document  # the worker has loaded torch by now
 
         if (latest := self._window.session.latest) is None:
             return
-        recorded, frame = self._record(), latest.frame
+        recorded, frame = self.record(), latest.frame
 
         def saved(_: None) -> None:
             self.now_in(path, frame.lab, frame.problem)
@@ -99,10 +104,10 @@ class Saving:
             self.dialog = ExportDialog(
                 self._window, self._picture, self._ask_export, self.copy
             )
-        self.dialog.offer(self._window.theme.name)
+        self.dialog.offer(self._window.theme.on_paper)
 
     def export_to(self, path: Path, look: Look) -> None:
-        recorded, options = self._record(), vars(self._as_on_screen(look))
+        recorded, options = self.record(), vars(self._as_on_screen(look))
 
         def work(progress: Progress) -> list[Path]:
             _copy(recorded, progress).export(path, progress=progress, **options)
@@ -120,13 +125,15 @@ class Saving:
 
         if self._window.session.latest:
             self._picture(
-                look or Look((1920, 1440), self._window.theme.name), copied, "Copying"
+                look or Look((1920, 1440), self._window.theme.on_paper),
+                copied,
+                "Copying",
             )
 
     def ask_run(
         self, title: str, question: Callable[[Run], Any], then: Callable[[Any], None]
     ) -> None:
-        recorded = self._record()
+        recorded = self.record()
         self._window.jobs.start(
             title, lambda progress: question(_copy(recorded, progress)), then
         )
@@ -134,7 +141,7 @@ class Saving:
     def _picture(
         self, look: Look, then: Callable[[QImage], None], title: str = ""
     ) -> Any:
-        work = partial(_image, self._record(), self._as_on_screen(look))
+        work = partial(_image, self.record(), self._as_on_screen(look))
         return self._window.jobs.start(title, work, then)
 
     def _as_on_screen(self, look: Look) -> Look:
@@ -174,7 +181,7 @@ class Saving:
 
         self._window.chooser.ask_save(stem + suffix, kind, chosen)
 
-    def _record(self) -> Recorded:
+    def record(self) -> Recorded:
         """As the run stands once every command so far is done."""
         recorded: Recorded = Future()
 

@@ -1,20 +1,23 @@
 """The Controls tab."""
 
+from collections.abc import Collection
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QBoxLayout, QScrollArea, QWidget
 
 from mlab.core.edits import Problem, Set
 from mlab.core.frame import Frame
 from mlab.core.params import specs
 from mlab.labs import lab_info
+from mlab.ui.lessons.pane import StepPane
+from mlab.ui.lessons.tutor import Tutor
 from mlab.ui.panel.data_form import DataForm
 from mlab.ui.panel.entries import Field
 from mlab.ui.panel.fields import FIELDS, ModelField
 from mlab.ui.panel.findings import Findings
 from mlab.ui.session import Session
-from mlab.ui.theme import PANEL_WIDTHS
+from mlab.ui.theme import scale_of
 from mlab.ui.widgets import button, column, empty, holder, label
 
 
@@ -26,6 +29,8 @@ class ParamForm(QWidget):
         self._session, self._specs = session, specs(params)
         self._problem: Problem | None = None
         self.fields: dict[str, Field] = {}  # each is built when it first shows
+        self.only: Collection[str] | None = None  # if given, no other control shows
+        self.shown: list[str] = []
         self.more = button("More…", "Show the less common controls.", "fold")
         self.more.setCheckable(True)
         self.more.toggled.connect(self._refresh)
@@ -38,17 +43,28 @@ class ParamForm(QWidget):
         self._problem = problem
         self._refresh()
 
+    def set_direction(self, way: QBoxLayout.Direction) -> None:
+        self._column.setDirection(way)
+        for field in self.fields.values():
+            self._column.setStretchFactor(field, int(way == way.LeftToRight))
+        self._column.setSpacing(
+            round(scale_of(self) * (6 if way == way.TopToBottom else 24))
+        )
+
     def _refresh(self) -> None:
         assert self._problem is not None
         params, data = self._problem.params, self._problem.data
-        unfolded, foldable = self.more.isChecked(), False
+        unfolded, foldable, self.shown = self.more.isChecked(), False, []
         for name in self._order:
             spec, value = self._specs[name], getattr(params, name)
             # What differs from its default is never out of sight.
             folds = spec.advanced and value == getattr(type(params), name)
             applies = spec.when(params, data)
+            if self.only is not None:
+                applies, folds = applies and name in self.only, False
             foldable |= applies and folds
             shown = applies and (unfolded or not folds)
+            self.shown += [name] * shown
             if shown and name not in self.fields:
                 self._build(name)
             if field := self.fields.get(name):
@@ -77,24 +93,28 @@ class ParamForm(QWidget):
 
 
 class Controls(QScrollArea):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, tutor: Tutor) -> None:
         super().__init__(widgetResizable=True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._session = session
-        self._lab = ""
+        self._lab, self._tutor = "", tutor
+        self.step = StepPane(session, tutor)
         self._params: object = None
         self._slot = column()
         self.form: ParamForm | None = None
         self.data = DataForm(session)
         self.findings = Findings(session)
         self._data_section = holder(column(label("Data", "heading"), self.data))
-        parts = self._data_section, label("Model", "heading")
+        self._heading = label("Model", "heading")
+        parts = self.step, self._data_section, self._heading
         layout = column(*parts, self._slot, self.findings, None, margins=(16, 0, 8, 0))
         self._body = holder(layout, "form")
-        self._body.setFixedWidth(PANEL_WIDTHS[0] - 9)  # the rest is the scroll bar's
         self.setWidget(self._body)
         self._body.hide()
+
+    def set_width(self, width: int) -> None:
+        self._body.setFixedWidth(width - 9)  # the rest is the scroll bar's
 
     def show_frame(self, frame: Frame) -> None:
         switched, self._lab = frame.lab != self._lab, frame.lab
@@ -102,12 +122,19 @@ class Controls(QScrollArea):
             empty(self._slot)  # kept forms would each slow a change of theme
             self.form = ParamForm(type(frame.problem.params), self._session)
             self._slot.addWidget(self.form)
+        step = self._tutor.following
+        only = step.controls if step and step.show.lab == frame.lab else None
+        switched |= only != self.form.only
         # An older frame would pull a control back from where the user has put it.
         if switched or (self._session.current and self._worth_showing(frame)):
+            self.form.only = only
             self.data.show_problem(frame.lab, frame.problem)
             self.form.show_problem(frame.problem)
         used = getattr(frame.problem.params, "uses_data", True)
-        self._data_section.setVisible(used and bool(lab_info(frame.lab).takes))
+        used &= bool(lab_info(frame.lab).takes)
+        self._data_section.setVisible(used and (only is None or "data" in only))
+        self._heading.setVisible(bool(self.form.shown))
+        self.findings.setVisible(only is None or "checks" in only)
         if switched:
             self._body.show()
         if frame.details is not None and frame.checks is not None:

@@ -52,6 +52,7 @@ class DataForm(QWidget):
         points, noise, classes, seed = self.fields.values()
         sliders = row(points, noise, gap=14), row(classes, seed, gap=14)
         for field in self.fields.values():
+            field.entry.setProperty("roomy", False)
             field.entry.setFixedWidth(56)
         self.again = button("Choose other columns…", "", "fold")
         self.again.hide()

@@ -123,7 +123,7 @@ class NumberField(Field):
         self.hint = ShrinkingLabel("note")
         self.entry = Entry(spec)
         self.entry.setObjectName("value")
-        self.entry.setFixedWidth(70)
+        self.entry.setProperty("roomy", True)
         self.entry.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.entry.entered.connect(self._typed)
         self.slider = Slider(spec.label, spec.help)

@@ -17,7 +17,7 @@ from mlab.core.checks import Check
 from mlab.core.figure import Formula
 from mlab.ui.panel.typeset import to_image, to_svg
 from mlab.ui.session import Session
-from mlab.ui.theme import SMALL, TEXT, Theme, font, theme_of
+from mlab.ui.theme import SMALL, TEXT, Theme, font, painting, scale_of, theme_of
 
 _INDENT = 26
 # Each state has a sign as well as a colour.
@@ -61,7 +61,7 @@ class Findings(QWidget):
         self._fit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
+        with painting(self) as (painter, _):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._lay_out(painter)
 
@@ -70,11 +70,11 @@ class Findings(QWidget):
         self._fit()
 
     def _fit(self) -> None:
-        self.setFixedHeight(round(self._lay_out(None)))
+        self.setFixedHeight(round(self._lay_out(None) * scale_of(self)))
         self.update()
 
     def _image(self, latex: str) -> QImage | None:
-        theme, ratio = theme_of(self), self.devicePixelRatioF()
+        theme, ratio = theme_of(self), self.devicePixelRatioF() * scale_of(self)
         if (svg := self._svgs[latex]) and (latex, theme, ratio) not in self._images:
             self._images[latex, theme, ratio] = to_image(
                 svg, theme.colours["ink"], ratio
@@ -90,7 +90,7 @@ class Findings(QWidget):
         ) -> None:
             nonlocal y
             chosen, wrap = font(size, bold=bold), Qt.TextFlag.TextWordWrap
-            box = QRectF(x, y, self.width() - x, 200)
+            box = QRectF(x, y, self.width() / theme.scale - x, 200)
             if painter:
                 painter.setFont(chosen)
                 painter.setPen(theme.colour(colour))

@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QFrame, QStackedWidget
 from mlab.core.checks import Check
 from mlab.core.words import count
 from mlab.labs import lab_info
+from mlab.ui.lessons.tutor import Tutor
+from mlab.ui.panel.article import Article
 from mlab.ui.panel.code import Code
 from mlab.ui.panel.controls import Controls
-from mlab.ui.panel.theory import Theory
 from mlab.ui.session import Session
-from mlab.ui.theme import PANEL_WIDTHS
+from mlab.ui.theme import LESSON_WIDTH, PANEL_WIDTHS
 from mlab.ui.widgets import Buttons, Picker, button, column, row
 from mlab.ui.worker import Update
 
@@ -35,16 +36,17 @@ def _tally(checks: Sequence[Check]) -> str:
 class Panel(QFrame):
     resized = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, tutor: Tutor) -> None:
         super().__init__()
         self.setObjectName("panel")
-        self._session = session
+        self._session, self._tutor = session, tutor
         self.controls, self.theory, self.code = (
-            Controls(session),
-            Theory(session),
+            Controls(session, tutor),
+            Article(session, "Theory"),
             Code(session),
         )
-        self._unstyled: set[Theory | Code] = set()
+        self.theory.setViewportMargins(12, 8, 4, 0)
+        self._unstyled: set[Article | Code] = set()
         self._pages = QStackedWidget()
         for page in (self.controls, self.theory, self.code):
             self._pages.addWidget(page)
@@ -61,12 +63,21 @@ class Panel(QFrame):
         foot = row(self.device, None, self.tally, margins=(13, 0, 16, 4))
         self.setLayout(column(top, self._pages, foot, gap=2, margins=(1, 0, 0, 0)))
         self.show_tab("controls")
+        tutor.changed.connect(self._follow_lesson)
+
+    def _follow_lesson(self) -> None:
+        reading = self._tutor.following is not None
+        self.tabs.buttons["controls"].setText("Lesson" if reading else TABS["controls"])
+        if reading or self.controls.isVisible():
+            self.show_tab("controls")
 
     def show_tab(self, name: str) -> None:
         index = list(TABS).index(name)
         self.tabs.select(name)
         self._pages.setCurrentIndex(index)
-        self.setFixedWidth(PANEL_WIDTHS[index])
+        first = LESSON_WIDTH if self._tutor.following else PANEL_WIDTHS[0]
+        self.controls.set_width(first)
+        self.setFixedWidth(PANEL_WIDTHS[index] if index else first)
         self.resized.emit()
         self._catch_up()
         if self._session.latest:
@@ -76,12 +87,14 @@ class Panel(QFrame):
         frame, page = update.frame, self._pages.currentWidget()
         self.controls.show_frame(frame)
         if page is self.theory:
-            self.theory.show_lesson(lab_info(frame.lab).lesson)
+            self.theory.show_markdown(lab_info(frame.lab).lesson)
         elif page is self.code:
             self.code.show_frame(frame)
         if frame.checks is not None:
             self.tally.setText(_tally(frame.checks))
-            self.tally.setVisible(bool(frame.checks))
+            self.tally.setVisible(
+                bool(frame.checks) and not self.controls.findings.isHidden()
+            )
         best = next(iter(update.gpus), "cpu").upper()
         words = {"auto": f"{best} (automatic)"} | {
             k: k.upper() for k in ("cpu", *update.gpus)
@@ -97,6 +110,7 @@ class Panel(QFrame):
     def restyle(self) -> None:
         """A hidden tab waits until it shows."""
         self._unstyled = {self.theory, self.code}
+        self.controls.step.restyle()
         self._catch_up()
 
     def _catch_up(self) -> None:

@@ -2,19 +2,35 @@
 
 import math
 import re
-from functools import cache
+from functools import lru_cache
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 _SIZE = 15
+_LONGEST, _MOST_GROUPS, _WIDEST = 600, 80, 2_000
+_MACRO = re.compile(r"\\(def|(re)?new(command|environment)|DeclareMathOperator)")
 _INK = "#010203"  # a stand-in, swapped for the theme's colour
 _AXIS = 0.29 * _SIZE  # the height above the baseline that Qt centres an image on
 
 
-@cache
+@lru_cache(4096)
 def to_svg(latex: str, inline: bool = False) -> str:
+    """Lessons come from anyone, so a formula that cannot be set says so."""
+    try:
+        if (
+            len(latex) > _LONGEST
+            or latex.count("{") > _MOST_GROUPS
+            or _MACRO.search(latex)
+        ):
+            return _set(r"\text{[formula too long, or with macros]}", inline)
+        return _set(latex, inline)
+    except Exception:  # the library raises many kinds
+        return _set(r"\text{[formula with a mistake]}", inline)
+
+
+def _set(latex: str, inline: bool) -> str:
     import ziamath  # late: it loads a font
 
     ziamath.config.svg2 = False  # Qt reads only the older form
@@ -31,7 +47,7 @@ def to_image(svg: str, ink: str, ratio: float, inline: bool = False) -> QImage:
     if inline:  # pad it, so that centring it on the line puts it on the baseline
         half = max(-_AXIS - box.top(), box.bottom() + _AXIS)
         top, height = half + _AXIS + box.top(), 2 * half
-    size = (math.ceil(length * ratio) for length in (box.width(), height))
+    size = (math.ceil(min(max(n, 1), _WIDEST) * ratio) for n in (box.width(), height))
     image = QImage(*size, QImage.Format.Format_ARGB32_Premultiplied)  # type: ignore[call-overload]
     image.setDevicePixelRatio(ratio)
     image.fill(Qt.GlobalColor.transparent)

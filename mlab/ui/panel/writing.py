@@ -1,12 +1,13 @@
 """The control for text that the user types."""
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QPlainTextEdit
+from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy
 
 from mlab.core.params import Words
 from mlab.core.points import Points
 from mlab.ui.panel.entries import Field
+from mlab.ui.theme import scale_of
 from mlab.ui.widgets import column, described, label
 
 _PAUSE = 300  # milliseconds without a key, after which the text counts
@@ -19,10 +20,21 @@ class Page(QPlainTextEdit):
         super().__init__(tabChangesFocus=True)
         described(self, spec.label, spec.help)
         self.setObjectName("page")
-        self._listed = spec.listed
+        self._listed, self._rows = spec.listed, spec.rows
         self.setAcceptDrops(False)  # the window takes them
         self.document().setDocumentMargin(2)
-        self.setFixedHeight(17 * spec.rows + 12)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+
+    @property
+    def text(self) -> str:
+        """`toPlainText` would change no-break spaces."""
+        return self.document().toRawText().replace("\u2029", "\n")
+
+    def sizeHint(self) -> QSize:
+        lines = self._rows * self.fontMetrics().lineSpacing()
+        return QSize(100, lines + round(6 * scale_of(self)) + 6)
+
+    minimumSizeHint = sizeHint
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -56,19 +68,14 @@ class WordsField(Field):
         typing = self._timer.isActive() or (
             self.page.hasFocus() and value == self._shown
         )
-        if not typing and value != self._text:
+        if not typing and value != self.page.text:
             with QSignalBlocker(self.page):
                 self.page.setPlainText(value)
         self._shown = value
 
-    @property
-    def _text(self) -> str:
-        """`toPlainText` would change no-break spaces."""
-        return self.page.document().toRawText().replace("\u2029", "\n")
-
     def _send(self) -> None:
         self._timer.stop()
-        self._emit(self._text, self._gesture)
+        self._emit(self.page.text, self._gesture)
 
     def _finish(self) -> None:
         if self._timer.isActive():

@@ -1,5 +1,7 @@
 """The main plot. pyqtgraph keeps the range; the layers are painted in one pass."""
 
+from textwrap import wrap
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
@@ -17,8 +19,9 @@ from mlab.ui.plots.gestures import REACH, Gestures
 from mlab.ui.plots.painting import paint_picture, readout_words
 from mlab.ui.plots.surface import Axes
 from mlab.ui.session import Session
-from mlab.ui.theme import TOOLBAR_HEIGHT, Theme, theme_of
+from mlab.ui.theme import TOOLBAR_HEIGHT, Theme, scale_of, theme_of
 
+_TIP_WIDTH = 52  # characters
 _NARROWEST = 1e-13  # of a view, relative to its distance from the origin
 
 
@@ -51,13 +54,16 @@ class Canvas(pg.PlotWidget):
         self.box = plot.getViewBox()
         self.box.setRange(xRange=(-2, 2), yRange=(-2, 2), padding=0)
         self.box.sigRangeChanged.connect(self._range_changed)
-        self.box.sigResized.connect(self._resized)
+        self.box.sigResized.connect(self.measure)
         session.fitted.connect(self._go_home)
 
     @property
     def axes(self) -> Axes:
         xlim, ylim = self.box.viewRange()
-        return Axes(self.box.geometry(), tuple(xlim), tuple(ylim))
+        box, scale = self.box.geometry(), scale_of(self)
+        return Axes(
+            QRectF(box.topLeft() / scale, box.size() / scale), tuple(xlim), tuple(ylim)
+        )
 
     def show_frame(self, frame: Frame) -> None:
         self.frame = frame
@@ -93,8 +99,9 @@ class Canvas(pg.PlotWidget):
         self.at_home = True
         self.show_corners(view.corners)
 
-    def _resized(self) -> None:
-        size = np.maximum([self.box.width(), self.box.height()], 1)
+    def measure(self) -> None:
+        """After a change of its size or its magnification."""
+        size = np.maximum(self.axes.box.size().toTuple(), 1)
         self._session.worker.room = (int(size[0]), int(size[1]), TOOLBAR_HEIGHT - 8)
         corners, growth, self._size = self.corners(), size / self._size, size
         if self.frame is not None:
@@ -105,7 +112,8 @@ class Canvas(pg.PlotWidget):
 
     def _range_changed(self) -> None:
         axes = self.axes
-        width, height = np.maximum(self._size * self.devicePixelRatioF(), 2).astype(int)
+        ratio = self.devicePixelRatioF() * scale_of(self)
+        width, height = np.maximum(self._size * ratio, 2).astype(int)
         view = View(axes.xlim, axes.ylim, int(width), int(height))
         self._session.worker.send(lambda player: player.look(view))
         self.viewport().update()
@@ -136,42 +144,34 @@ class Canvas(pg.PlotWidget):
         self.viewport().update()
 
     def _follow(self, event: QMouseEvent | QWheelEvent) -> np.ndarray:
-        self._pointer = np.array([event.position().x(), event.position().y()])
+        self._pointer = np.array(event.position().toTuple()) / scale_of(self)
         return self._pointer
 
     def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
         theme, axes, frame = theme_of(self), self.axes, self.frame
-        whole = QRectF(self.viewport().rect())
+        painter.scale(theme.scale, theme.scale)
+        whole = QRectF(QPointF(), self.viewport().size().toSizeF() / theme.scale)
         painter.fillRect(whole, theme.colour("card"))
         if frame is None:
-            self._prompt(painter, theme, "Loading…")
+            furniture.prompt(painter, theme, whole, "Loading…")
         else:
             top = TOOLBAR_HEIGHT * bool(self.tools_width)
             paint_picture(painter, theme, axes, frame, top)
             if frame.picture.places is not None and not len(frame.problem.data):
-                self._prompt(
-                    painter,
-                    theme,
-                    "Click anywhere to add a point, or drop a table here.",
-                )
+                invitation = "Click anywhere to add a point, or drop a table here."
+                furniture.prompt(painter, theme, whole, invitation)
             elif not frame.picture.layers:
-                self._prompt(painter, theme, frame.message)
+                furniture.prompt(painter, theme, whole, frame.message)
             self._readout(painter, theme)
             self._at_pointer(painter, theme, frame)
         alone = frame is None or frame.picture.beside is None
         furniture.round_top_corners(painter, theme, whole, left=True, right=alone)
 
-    def _prompt(self, painter: QPainter, theme: Theme, text: str) -> None:
-        painter.setFont(self.font())
-        painter.setPen(theme.colour("muted"))
-        flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-        painter.drawText(self.box.geometry().adjusted(30, 0, -30, 0), flags, text)
-
     def readout(self) -> tuple[Words, bool]:
         """The headline numbers, and whether they fit beside the tools."""
         words, room = (
             readout_words(self.frame),
-            self.box.width() - self.tools_width - 22,
+            self._size[0] - self.tools_width - 22,
         )
         return words, furniture.chip_box([words]).width() <= room
 
@@ -179,7 +179,7 @@ class Canvas(pg.PlotWidget):
         words, fits = self.readout()
         if words and fits:
             box = furniture.chip_box([words])
-            box.moveTopRight(QPointF(self.box.width() - 8, 8))
+            box.moveTopRight(QPointF(self._size[0] - 8, 8))
             furniture.chip(painter, theme, box, [words], "card")
 
     def _at_pointer(self, painter: QPainter, theme: Theme, frame: Frame) -> None:
@@ -196,7 +196,7 @@ class Canvas(pg.PlotWidget):
             ]
             box = furniture.chip_box(styled)
             box.moveBottomLeft(pointer + QPointF(14, -12))
-            if box.right() > self.box.width():
+            if box.right() > self._size[0]:
                 box.moveLeft(max(pointer.x() - 14 - box.width(), 2))
             if box.top() < TOOLBAR_HEIGHT:
                 box.moveTop(pointer.y() + 18)
@@ -207,7 +207,7 @@ class Canvas(pg.PlotWidget):
         if self.frame is None or self._pointer is None or self.gestures.active:
             return []
         if found := self.gestures.hit_at(self._pointer):
-            return [line.rstrip(".") for line in found.tip.split(". ") if line]
+            return [x for line in found.tip.split("\n") for x in wrap(line, _TIP_WIDTH)]
         data, row = self.frame.problem.data, self.gestures.point_at(self._pointer)
         if row is None:
             return []

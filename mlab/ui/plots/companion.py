@@ -10,7 +10,7 @@ from mlab.ui.plots import furniture
 from mlab.ui.plots.side import Picking, paint_plot
 from mlab.ui.plots.solid import Camera, SolidPainter
 from mlab.ui.session import Session
-from mlab.ui.theme import SMALL, TEXT, TOOLBAR_HEIGHT, Theme, theme_of
+from mlab.ui.theme import SMALL, TEXT, TOOLBAR_HEIGHT, Theme, painting, theme_of
 
 _KEYS = {
     Qt.Key.Key_Left: (-15, 0),
@@ -82,10 +82,10 @@ class Companion(Picking):
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, whole, view = theme_of(self), QRectF(self.rect()), self.view
-        box = whole.adjusted(0, (TOOLBAR_HEIGHT - 8) * self.under_tools, 0, 0)
+        theme, view = theme_of(self), self.view
         self.painted = []
-        with QPainter(self) as painter:
+        with painting(self) as (painter, whole):
+            box = whole.adjusted(0, (TOOLBAR_HEIGHT - 8) * self.under_tools, 0, 0)
             painter.fillRect(whole, theme.colour("card"))
             if isinstance(view, Plot):
                 self.painted.append((view, paint_plot(painter, theme, box, view)))

@@ -180,6 +180,13 @@ def legend_entry(
     write(painter, theme, at + QPointF(_SWATCH + 5, 4), words, SMALL)
 
 
+def prompt(painter: QPainter, theme: Theme, box: QRectF, text: str) -> None:
+    painter.setFont(font(TEXT))
+    painter.setPen(theme.colour("muted"))
+    flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+    painter.drawText(box.adjusted(30, 0, -30, 0), flags, text)
+
+
 def card(painter: QPainter, theme: Theme, box: QRectF, radius: float) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(theme.colour("line"))

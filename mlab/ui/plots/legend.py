@@ -1,19 +1,19 @@
 """The strip under the canvas."""
 
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QPaintEvent
+from PySide6.QtWidgets import QFrame
 
 from mlab.core.figure import Layer
 from mlab.ui.plots import furniture
 from mlab.ui.plots.furniture import Words, length_of, write
-from mlab.ui.theme import SMALL, theme_of
+from mlab.ui.theme import SMALL, painting, theme_of
 
 
-class Legend(QWidget):
+class Legend(QFrame):
     def __init__(self) -> None:
         super().__init__()
-        self.setFixedHeight(24)
+        self.setObjectName("legend")
         self.setAccessibleName("Legend")
         self._layers: list[Layer] = []
         self._remarks: Words = []
@@ -28,8 +28,8 @@ class Legend(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, x = theme_of(self), 10.0
-        with QPainter(self) as painter:
-            end = self.width() - 10 - length_of(self._remarks, SMALL)
+        with painting(self) as (painter, whole):
+            end = whole.width() - 10 - length_of(self._remarks, SMALL)
             write(painter, theme, QPointF(end, 16), self._remarks, SMALL)
             layers = list(self._layers)
             # The later layers say the most, so those stay when room is short.

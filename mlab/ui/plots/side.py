@@ -12,7 +12,7 @@ from mlab.ui.plots.furniture import length_of, width_of, write
 from mlab.ui.plots.surface import Axes, Surface
 from mlab.ui.plots.touch import Hit, Touch, hit
 from mlab.ui.session import Session
-from mlab.ui.theme import RADIUS, SMALL, TEXT, Theme, theme_of
+from mlab.ui.theme import RADIUS, SMALL, TEXT, Theme, painting, scale_of, theme_of
 from mlab.ui.widgets import plain
 
 _GAP = 8
@@ -35,13 +35,14 @@ class Picking(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._gesture, pixel = object(), np.array(event.position().toTuple())
+        pixel /= scale_of(self)
         under = self._hit(pixel)
         self._touch = under and Touch(*under, pixel, self, self._session)
         if not self._touch:
             self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        at = event.position()
+        at = event.position() / scale_of(self)
         pixel = np.array(at.toTuple())
         picked = [
             (p, axes) for p, axes in self.painted if p.pick and axes.box.contains(at)
@@ -79,23 +80,27 @@ class SidePlots(Picking):
         self.update()
 
     def boxes(self) -> list[QRectF]:
-        return plot_boxes(self.plots, QRectF(self.rect()))
+        whole = QRectF(QPointF(), self.size().toSizeF() / scale_of(self))
+        return plot_boxes(self.plots, whole)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = theme_of(self)
         self.painted = []
-        with QPainter(self) as painter:
+        with painting(self) as (painter, whole):
             for plot, box in zip(self.plots, self.boxes(), strict=True):
                 furniture.card(painter, theme, box, RADIUS)
                 self.painted.append((plot, paint_plot(painter, theme, box, plot)))
             if not self.plots:
-                furniture.card(painter, theme, QRectF(self.rect()), RADIUS)
-                painter.setPen(theme.colour("muted"))
+                furniture.card(painter, theme, whole, RADIUS)
                 text = "Plots appear here when there is a model."
-                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
+                furniture.prompt(painter, theme, whole, text)
 
 
 def plot_boxes(plots: tuple[Plot, ...], row: QRectF) -> list[QRectF]:
+    if row.height() > row.width():  # one above the other
+        pitch = (row.height() + _GAP) // max(len(plots), 1)
+        first = QRectF(row.left(), row.top(), row.width(), pitch - _GAP)
+        return [first.translated(0, n * pitch) for n in range(len(plots))]
     shares = [plot.share or _usual_share(plot) for plot in plots]
     room, x, boxes = row.width() - _GAP * (len(shares) - 1), row.left(), []
     for share in shares:

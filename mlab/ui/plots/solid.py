@@ -77,7 +77,7 @@ class SolidPainter:
         if surface.exporting:
             _facets(surface.painter, theme, surface.axes, terrain, box, camera)
             return
-        ratio = surface.painter.device().devicePixelRatioF()
+        ratio = surface.ratio
         key = terrain, camera, QRectF(area), theme, ratio
         if key != self._key:
             self._key = key

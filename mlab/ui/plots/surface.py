@@ -57,7 +57,7 @@ class Surface:
     def __init__(self, painter: QPainter, axes: Axes, theme: Theme, crowd: int = 0):
         self.painter, self.axes, self.theme = painter, axes, theme
         self._scale = marker_scale(crowd)
-        self._ratio = painter.device().devicePixelRatioF()
+        self.ratio = painter.device().devicePixelRatioF() * theme.scale
         # Off screen, shapes stay shapes: sprites and loose pieces are only for speed.
         self.exporting = not isinstance(painter.device(), QWidget)
         box = axes.box
@@ -200,7 +200,7 @@ class Surface:
     def _rings(self, layer: figure.Rings) -> None:
         pixels = self.axes.pixels(layer.places)
         scale = self._scale if len(pixels) > 2 else 1.0  # a highlight must stand out
-        width = round(layer.width * scale**0.5, 1)
+        width = round(layer.width * scale**0.5 * self.theme.weight, 1)
         diameters = np.broadcast_to(np.rint(scale * layer.size), len(pixels))
         self.painter.setOpacity(layer.opacity)
         for size in np.unique(diameters).astype(int).tolist():
@@ -322,7 +322,8 @@ class Surface:
         return ((pixels > self._low) & (pixels < self._high)).all(axis=-1)
 
     def _pen(self, stroke: figure.Stroke) -> QPen:
-        pen = QPen(self.theme.colour(stroke.colour, stroke.opacity), stroke.width)
+        pen = QPen(self.theme.colour(stroke.colour, stroke.opacity))
+        pen.setWidthF(stroke.width * self.theme.weight)
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         if stroke.dashed:
             pen.setDashPattern([4, 3.5])
@@ -393,11 +394,11 @@ class Surface:
             for x, y in pixels.tolist():
                 self.painter.drawPath(marker.path.translated(x, y))
             return
-        sprite = sprites.stamp(marker, self._ratio)
+        sprite = sprites.stamp(marker, self.ratio)
         fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
         fragments.resize(len(pixels))
-        side, shrink = sprite.width(), 1 / self._ratio
+        side, shrink = sprite.width(), 1 / self.ratio
         table = fragments.ndarray()
-        table[:, :2] = np.rint(pixels * self._ratio) * shrink
+        table[:, :2] = np.rint(pixels * self.ratio) * shrink
         table[:, 2:] = (0, 0, side, side, shrink, shrink, 0, 1)
         self.painter.drawPixmapFragments(*fragments.drawargs(), sprite)  # type: ignore[call-arg]

@@ -1,7 +1,7 @@
 """The class and tool buttons that float on the canvas."""
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtGui import QFontMetrics, QIcon
 from PySide6.QtWidgets import QFrame, QLayout
 
 from mlab.core.edits import next_label
@@ -9,7 +9,7 @@ from mlab.core.frame import Frame
 from mlab.core.points import MAX_CLASSES, Points, kind_of
 from mlab.ui.plots import sprites
 from mlab.ui.plots.canvas import Canvas
-from mlab.ui.theme import theme_of
+from mlab.ui.theme import font, theme_of
 from mlab.ui.widgets import Buttons, button, row
 
 TOOLS = {"brush": "Brush", "erase": "Erase", "slide": "Slide"}
@@ -38,7 +38,6 @@ class Toolbar(QFrame):
         layout = row(self.classes, self.more, self.tools)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
-        self.move(8, 8)
         self.hide()
         self.classes.chosen.connect(self._class_clicked)
         self.tools.chosen.connect(self.toggle_tool)
@@ -98,7 +97,8 @@ class Toolbar(QFrame):
         look = names, theme, len(names) > _MOST_NAMED and gestures.class_index
         if look != self._shown:
             self._shown = look
-            metrics, room = self.fontMetrics(), _NAMES_ROOM // len(names)
+            metrics, room = QFontMetrics(font()), _NAMES_ROOM // len(names)
+            self.move(QPoint(8, 8) * theme.scale)
             words = [
                 metrics.elidedText(n, Qt.TextElideMode.ElideRight, room) for n in names
             ]
@@ -116,8 +116,10 @@ class Toolbar(QFrame):
                 },
             )
             for index, made in enumerate(self.classes.buttons.values()):
-                made.setIcon(QIcon(sprites.stamp(sprites.dot(theme, index, 10), 3)))
-                made.setIconSize(QSize(14, 14))
+                made.setIcon(
+                    QIcon(sprites.stamp(sprites.dot(theme, index, 10), 3 * theme.scale))
+                )
+                made.setIconSize(QSize(14, 14) * theme.scale)
                 made.setAccessibleName(names[index])
             self.more.setVisible(
                 len(names) < MAX_CLASSES
@@ -129,7 +131,9 @@ class Toolbar(QFrame):
         )
         self.classes.select(str(gestures.class_index) if draws else None)
         self.tools.select(gestures.tool)
-        if (width := self.sizeHint().width()) != self._canvas.tools_width:
+        if (
+            width := round(self.sizeHint().width() / theme.scale)
+        ) != self._canvas.tools_width:
             self._canvas.tools_width = width
             self._canvas.viewport().update()
             self._canvas.moved.emit()

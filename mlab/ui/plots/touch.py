@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -16,6 +16,7 @@ from mlab.core.words import num
 from mlab.ui.plots.prose import Prose
 from mlab.ui.plots.surface import KNOB_SIZE, Axes
 from mlab.ui.session import Session
+from mlab.ui.theme import scale_of
 from mlab.ui.widgets import described
 from mlab.ui.worker import Trouble
 
@@ -51,7 +52,7 @@ class Hit:
             return self.layer.tips[self.index] if self.layer.tips else ""
         value = num(float(self.layer.values[self.index]), 4)
         return (
-            f"{self.layer.names[self.index]} = {value}. Click to type; drag up or down."
+            f"{self.layer.names[self.index]} = {value}\nClick to type; drag up or down"
         )
 
 
@@ -146,13 +147,15 @@ class NumberBox(QLineEdit):
         described(self, name)
         self._entered = entered
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setFixedSize(84, 28)
+        self.setFixedSize(QSize(84, 28) * scale_of(self))
 
     def open_at(self, pixel: np.ndarray, value: float) -> None:
         parent = self.parentWidget()
         assert parent is not None
         room = parent.width() - self.width(), parent.height() - self.height()
-        self.move(*np.clip(pixel - (42, 14), 0, room).astype(int).tolist())
+        self.move(
+            *np.clip((pixel - (42, 14)) * scale_of(self), 0, room).astype(int).tolist()
+        )
         self.setText(f"{value:.6g}")
         self.selectAll()
         self.show()

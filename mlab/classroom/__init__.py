@@ -1,0 +1,1 @@
+"""Lessons, challenges, grading and comparisons. None of it needs a window."""

@@ -1,0 +1,1 @@
+"""The first page: cards for the labs, the lessons and the challenges."""

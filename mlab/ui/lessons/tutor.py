@@ -1,0 +1,189 @@
+"""The lesson that is open in a window, and the place in it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, QSettings, Signal
+
+from mlab.classroom.challenge import Verdict
+from mlab.classroom.lesson import Lesson, Step
+from mlab.classroom.states import State
+from mlab.classroom.wording import LETTERS
+from mlab.ui.panel.article import prepare
+from mlab.ui.player import Player
+from mlab.ui.session import Session
+from mlab.ui.worker import Update
+
+
+@dataclass
+class Visit:
+    """How far the reader has come in one step."""
+
+    revealed: bool = False
+    choice: int | None = None
+    hinted: bool = False
+    played: bool = False
+
+
+def markdown_of(step: Step, visit: Visit) -> str:
+    parts = [step.text]
+    if question := step.question:
+        parts.append(f"**Predict.** {question.ask}")
+        for number, choice in enumerate(question.choices):
+            right = visit.revealed and number == question.right
+            line = f"**{LETTERS[number]}**\u2002{choice}" + "\u2002**✓**" * right
+            parts[-1] += f"\\\n{line}"
+        if visit.revealed:
+            known = visit.choice is not None and question.right is not None
+            lead = "Right." if visit.choice == question.right else "Not this time."
+            parts.append(f"**{lead if known else 'Answer.'}** {question.answer}")
+    if step.challenge and visit.hinted:
+        parts.append(f"**Hint.** {step.challenge.hint}")
+    return "\n\n".join(filter(None, parts))
+
+
+def is_solved(settings: QSettings, step: Step) -> bool:
+    return settings.contains(f"solved/{step.key}")
+
+
+class Tutor(QObject):
+    changed = Signal()  # the lesson, the place in it, or what has been revealed
+    judged = Signal()
+    lab_wanted = Signal(str)
+    play_wanted = Signal()
+
+    def __init__(self, session: Session, settings: QSettings) -> None:
+        super().__init__(session)
+        self._session, self._settings = session, settings
+        self.lesson: Lesson | None = None
+        self.index = 0
+        self.editing = False
+        self.verdict: Verdict | None = None
+        self._visits: dict[int, Visit] = {}
+        session.updated.connect(self._judge)
+
+    @property
+    def step(self) -> Step | None:
+        return (
+            self.lesson.steps[self.index] if self.lesson and self.lesson.steps else None
+        )
+
+    @property
+    def following(self) -> Step | None:
+        """The step, unless the lesson is being written."""
+        return None if self.editing else self.step
+
+    @property
+    def visit(self) -> Visit:
+        return self._visits.setdefault(self.index, Visit())
+
+    def open(self, lesson: Lesson, editing: bool = False, index: int = 0) -> None:
+        self._session.send(Player.leave_lesson)
+        self.lesson, self.editing, self._visits = lesson, editing, {}
+        self.go(index)
+
+    def close(self) -> None:
+        if self.lesson:
+            self.lesson, self.editing, self.verdict = None, False, None
+            self._session.send(Player.leave_lesson)
+            self.changed.emit()
+
+    def rewrite(self, lesson: Lesson, index: int) -> None:
+        """The run on screen stays as it is."""
+        self.lesson, self.index = lesson, index
+        self.changed.emit()
+        self._judge(self._session.latest)
+
+    def go(self, index: int, afresh: bool = False) -> None:
+        assert self.lesson is not None
+        self.index = max(0, min(index, len(self.lesson.steps) - 1))
+        if afresh:
+            self._visits.pop(self.index, None)
+        if step := self.step:
+            answer = self.visit.revealed and step.question and step.question.show
+            self.show_state(answer or step.show, afresh)
+        self.changed.emit()
+        self._read_ahead()
+
+    def show_state(self, state: State, afresh: bool = False) -> None:
+        assert self.step is not None
+        self.verdict = None
+        self.lab_wanted.emit(state.lab)
+        versus = self.step.versus if state.lab == self.step.show.lab else {}
+        command: Callable[[Player], Any] = partial(
+            Player.show_step,
+            state=state,
+            versus=versus,
+            key=None if self.editing else (self.index, state),
+            afresh=afresh,
+        )
+        self._session.send(command, barrier=True)
+
+    def forward(self) -> None:
+        """A clicker's one button: reveal, then play, then go on."""
+        if not (step := self.step):
+            return
+        if self.editing:
+            self.go(self.index + 1)
+        elif step.question and not self.visit.revealed:
+            self.reveal()
+        elif step.play and not self.visit.played:
+            self._play()
+        elif not self.at_end:
+            self.go(self.index + 1)
+
+    def back(self) -> None:
+        if self.step and self.index:
+            self.go(self.index - 1)
+        elif self.following and self.visit != Visit():
+            self.go(0, afresh=True)
+
+    @property
+    def next_move(self) -> str:
+        step = self.following
+        if step and step.question and not self.visit.revealed:
+            return "Reveal"
+        return "Play" if step and step.play and not self.visit.played else "Next"
+
+    @property
+    def at_end(self) -> bool:
+        last = self.lesson is None or self.index >= len(self.lesson.steps) - 1
+        return last and self.next_move == "Next"
+
+    def reveal(self, choice: int | None = None) -> None:
+        if (step := self.following) and step.question and not self.visit.revealed:
+            self.visit.revealed, self.visit.choice = True, choice
+            if step.question.show:
+                self.show_state(step.question.show)
+            self._play() if step.play else self.changed.emit()
+
+    def hint(self) -> None:
+        self.visit.hinted = True
+        self.changed.emit()
+
+    def _play(self) -> None:
+        self.visit.played = True
+        self.play_wanted.emit()
+        self.changed.emit()
+
+    def _read_ahead(self) -> None:
+        """So that the next press has no formula to wait for."""
+        assert self.lesson is not None
+        for step in () if self.editing else self.lesson.steps[self.index :][:2]:
+            for visit in Visit(), Visit(revealed=True):
+                prepare(self._session, markdown_of(step, visit))
+
+    def _judge(self, update: Update | None) -> None:
+        step = self.step
+        verdict = (
+            step.judge(update.frame) if update and step and step.challenge else None
+        )
+        earned = verdict and verdict.solved and not self.editing
+        if step and earned and not is_solved(self._settings, step):
+            self._settings.setValue(f"solved/{step.key}", True)
+            self._settings.sync()
+        if verdict != self.verdict:
+            self.verdict = verdict
+            self.judged.emit()
