@@ -1,0 +1,35 @@
+from mlab.core.lab import Lab, blank_page
+from mlab.labs.rlhf import (
+    algorithm,
+    answers,
+    checks,
+    details,
+    figure,
+    policy,
+    ppo,
+    reward,
+    story,
+)
+
+LAB = Lab(
+    needs=algorithm.needs,
+    start=algorithm.start,
+    resume=algorithm.resume,
+    step=algorithm.step,
+    ending=algorithm.ending,
+    budget=lambda state: state.budget,
+    measure=algorithm.measure,
+    result_names=answers.RESULTS,
+    results=answers.results,
+    predict=answers.predict,
+    reads_text=True,
+    checks=checks.checks,
+    narrate=story.narrate,
+    picture=figure.picture,
+    waiting=blank_page,
+    details=details.details,
+    home=figure.home,
+    table=answers.table,
+    numbers=answers.numbers,
+    code=(algorithm.step, reward.pair_loss, policy.objective, ppo.surrogate),
+)
