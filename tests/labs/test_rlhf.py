@@ -246,6 +246,12 @@ def test_rewinding_crosses_both_stages_and_an_edit():
     assert_same(snapshot(run.seek(late[0])), late)
 
 
+def test_the_plotted_objective_stays_under_the_bound_after_beta_rises():
+    run = lab(beta=0.1).finish().set(beta=5).finish()
+    bound, curve, _ = look(run).details.plots[1].layers
+    assert len(curve.paths[0]) > 1 and curve.paths[0][:, 1].max() <= bound.value + 1e-9
+
+
 # Degenerate cases
 
 

@@ -69,8 +69,9 @@ def test_typing_a_prompt(open_window):
     app = open_window("rlhf")
     page = app.controls.form.fields["prompts"].page
     page.setFocus()
-    page.setPlainText("שלום?\n<i>Yes.</i> It is.\n谢谢")
+    long = "<i>Yes.</i> It is." + " And on." * 9
+    page.setPlainText(f"שלום?\n{long}\n谢谢")
     app.key(Qt.Key_Escape)
-    assert app.window.results["answers"] == ["<i>Yes.</i> It is.", "谢谢"]
+    assert app.window.results["answers"] == [long, "谢谢"]
     app.hover(row(app, "A"))
-    assert "<i>Yes.</i> It is." in app.canvas.hover_text()[0]
+    assert " ".join(app.canvas.hover_text()).split() == f"“{long}”".split()

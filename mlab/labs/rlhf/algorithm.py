@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -56,7 +56,10 @@ class State:
     fits: int = 0
     tunes: int = 0
     began: int = 0  # the iteration at which this policy left the reference
+    edited: int = -1  # and that at which β or γ last changed
     objective: float = 0.0
+    # The loss and the widest gap at each step of the first stage.
+    fitting_log: list[tuple[float, float]] = field(default_factory=list)
 
 
 Now = Moment[State, Params]
@@ -78,6 +81,7 @@ def fit_reward(s: State, p: Params) -> Iterator[Phase]:
     s.rewards = s.task.inputs @ s.weights  # r = w·φ
     s.began = s.fits = s.fits + 1
     s.fitting = not fitted(s, p)
+    log_fit(s)
     score(s, p)
     yield LastPhase("fit")
 
@@ -135,6 +139,11 @@ def score(s: State, p: Params) -> None:
     s.objective = objective(s.tilt, s.rewards, s.task, p.beta, p.gamma)
 
 
+def log_fit(s: State) -> None:
+    widest = float(s.task.gaps(s.rewards).max(initial=0))
+    s.fitting_log.append((pair_loss(s.rewards, s.task), widest))
+
+
 def fitted(s: State, p: Params) -> bool:
     slope = np.abs(reward_gradient(s.weights, s.task, p.decay)).max()
     return bool(slope <= PRECISION) and not s.unbounded
@@ -161,6 +170,7 @@ def start(data: Points, p: Params, rng: np.random.Generator, device: Device) -> 
     elif len(task.pairs):
         s.unbounded = p.decay == 0 and runs_away(task)
         s.fitting = not fitted(s, p)
+    log_fit(s)
     score(s, p)
     return s
 
@@ -168,9 +178,10 @@ def start(data: Points, p: Params, rng: np.random.Generator, device: Device) -> 
 def resume(old: State, data: Points, p: Params) -> State:
     """After a change of β or γ, which leaves the reward as it is."""
     s = deepcopy(old)
+    s.edited = s.fits + s.tunes
     if p.method == "ppo":  # it could not learn of answers that it no longer draws
         s.tilt, s.drawn, s.ratios = 0 * s.tilt, 0 * s.drawn, []
-        s.advantages, s.began = 0 * s.advantages, s.fits + s.tunes
+        s.advantages, s.began = 0 * s.advantages, s.edited
     elif s.tunes:
         s.tilt = normalised(np.maximum(s.tilt, FORGOTTEN), s.task)
     score(s, p)
@@ -193,5 +204,4 @@ def ending(s: State, data: Points, p: Params) -> Ending | None:
 
 
 def measure(s: State) -> tuple[float, ...]:
-    loss, widest = pair_loss(s.rewards, s.task), s.task.gaps(s.rewards).max(initial=0)
-    return loss, s.objective, float(widest), *s.tilt.ravel().tolist()
+    return s.objective, *s.tilt.ravel().tolist()

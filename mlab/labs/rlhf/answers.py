@@ -39,7 +39,7 @@ def best(m: Now) -> np.ndarray:
 
 
 def past(m: Now) -> np.ndarray:
-    """Rows of the iteration, the loss, the objective, the widest gap and the tilts."""
+    """Rows of the iteration, the objective and the tilts."""
     return m.trace.until(m.iteration, measure(m.state))
 
 

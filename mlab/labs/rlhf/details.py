@@ -23,7 +23,7 @@ from mlab.core.words import count, num
 from mlab.labs.rlhf.algorithm import Now
 from mlab.labs.rlhf.answers import past, shown
 from mlab.labs.rlhf.columns import POLICY, REWARD
-from mlab.labs.rlhf.policy import best_tilt, policy_of
+from mlab.labs.rlhf.policy import best_tilt, optimum, policy_of
 from mlab.labs.rlhf.reading import LETTERS
 from mlab.labs.rlhf.sampling import ratios_plot
 from mlab.ml.losses import LOGISTIC
@@ -45,15 +45,10 @@ def _by_step(
     return Plot(title, "by step", tuple(layers), across, span, whole_x=True)
 
 
-def _fitting(m: Now) -> np.ndarray:
-    rows = m.once(past)
-    return rows[rows[:, 0] <= m.state.fits]
-
-
 def _loss(m: Now) -> Plot:
     if not len(m.state.task.pairs):
         return Plot.blank("1. Pair loss", "No pairs")
-    steps, losses = m.once(_fitting)[:, :2].T
+    steps, losses = np.arange(m.state.fits + 1), np.array(m.state.fitting_log)[:, 0]
     layers = [
         Level(math.log(2), colour="muted", dashed=True),
         *trace_curve(steps, losses, colour=REWARD),
@@ -74,8 +69,7 @@ def _pairs(m: Now) -> Plot:
 
 
 def _widest_gap(m: Now) -> Plot:
-    rows = m.once(_fitting)
-    steps, widths = rows[:, 0], rows[:, 3]
+    steps, widths = np.arange(m.state.fits + 1), np.array(m.state.fitting_log)[:, 1]
     layers = trace_curve(steps, widths, colour=REWARD)
     return _by_step("Widest reward gap", steps, layers, padded(widths))
 
@@ -84,7 +78,8 @@ def _objective(m: Now) -> Plot:
     if m.state.fitting:
         return Plot.blank("2. Objective", "The reward comes first")
     rows, most = m.once(past), m.results["bound"]
-    steps, _, values = rows[rows[:, 0] >= min(m.state.fits, m.iteration), :3].T
+    first = max(m.state.fits, m.state.edited + 1)  # earlier ones had another β or γ
+    steps, values = rows[rows[:, 0] >= min(first, m.iteration), :2].T
     layers, span = trace_curve(steps, values, colour=POLICY), padded(values, 0.1)
     if most is not None:
         layers.insert(0, Level(most, colour="ink", dashed=True))
@@ -101,15 +96,15 @@ def _against_beta(m: Now) -> Plot:
     powers = np.linspace(*_POWERS, 70)
     tilts = best_tilt(s.rewards, s.task, 10 ** powers[:, None, None])
     chances = policy_of(tilts, s.task)[:, x, s.task.real[x]]
-    winner = int(chances[0].argmax())
-    tied = np.flatnonzero(chances[0] > chances[0, winner] - 1e-6)
+    tied = np.flatnonzero(optimum(s.rewards, s.task, 0)[x])
+    winner = tied[chances[0, tied].argmax()]
     name = " ".join(LETTERS[y] for y in tied)
     paths = [np.column_stack([powers, column]) for column in chances.T]
     here = np.clip(math.log10(beta) if beta else -math.inf, *_POWERS)
     below = -10 if chances[0, winner] > 0.6 else 10
     layers = (
         Curves(tuple(paths), colour="faint", width=1.3),
-        Curves((paths[winner],), colour="ink", width=1.6),
+        Curves(tuple(paths[y] for y in tied), colour="ink", width=1.6),
         Note(paths[winner][0], name, rise=below, heading=True, anchor=0),
         Level(float(here), 0, colour=POLICY, width=1.6),
     )

@@ -59,8 +59,9 @@ def picture(m: Now, view: View) -> Picture:
         layers += _wrapped(answer, (_TEXT, middle), edge - _TEXT, colour)
     for y, slot, height in zip(order, slots, heights, strict=True):
         tip = "Answers under this line are in no pair of the ranking. Drag it."
-        if y != LINE:
-            tip = f"{_quoted(answers[y])}. Drag up or down to rank it."
+        if y != LINE:  # a tip hides other rows, so only text that may be cut has one
+            cut = len(answers[y]) > 1.5 * _fitting(answers[y], edge - _TEXT)
+            tip = _quoted(answers[y]) * cut
         move = partial(_ranked, task, x, order, slots, y)
         layers.append(Zone(spans(_LEFT, _RIGHT, slot, height / 2)[0], move, tip))
     beside = _BESIDE[m.params.plot](m)
@@ -118,13 +119,17 @@ def _ranked(
     return {"ranking": write_rankings(new, task.real.sum(axis=1).tolist())}
 
 
+def _fitting(text: str, room: float) -> int:
+    """About how many of its characters go on a line."""
+    widths = [_LETTER * (1 + (east_asian_width(c) in "WF")) for c in text[:200]]
+    return max(int((room - 6) * len(widths) / sum(widths)), 1)
+
+
 def _wrapped(
     text: str, place: tuple[float, float], room: float, colour: str
 ) -> list[Layer]:
     """On one line or two, and then cut short."""
-    start = text[:200]
-    width = _LETTER * sum(1 + (east_asian_width(c) in "WF") for c in start) / len(start)
-    fits = max(int((room - 6) / width), 1)
+    fits = _fitting(text, room)
     if len(text) <= fits:
         return [word(place, text, colour, 0, room)]
     cut = text.rfind(" ", fits // 3, fits + 1) + 1 or fits

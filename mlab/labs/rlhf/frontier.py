@@ -53,7 +53,7 @@ def frontier_plot(m: Now) -> Plot:
     s, p = m.state, m.params
     betas, edge = m.once(sweep)
     rows = m.once(past)
-    tilts = rows[rows[:, 0] > s.began, 4:].reshape(-1, *s.tilt.shape)
+    tilts = rows[rows[:, 0] > s.began, 2:].reshape(-1, *s.tilt.shape)
     run = course(m, np.concatenate([[0 * s.tilt], tilts, [s.tilt]]))
     goal = course(m, best_tilt(s.rewards, s.task, p.beta or SMALLEST)[None])
 
@@ -66,7 +66,8 @@ def frontier_plot(m: Now) -> Plot:
         Area(np.vstack([frontier, corners]), 0.07, colour=REWARD, opacity=0),
         Curves((frontier,), colour=REWARD, width=1.8),
     ]
-    if p.beta and not p.gamma:  # of the lines of equal objective, this one touches
+    rises = edge.kl[-1] > 1e-6
+    if rises and p.beta and not p.gamma:  # the highest line of equal objective
         reach = np.array([-0.2, 0.2]) * min(right, (high - low) / p.beta)
         line = np.column_stack([goal.kl + reach, goal.reward + p.beta * reach])
         layers.append(Curves((line,), colour="muted", dashed=True))
@@ -78,9 +79,10 @@ def frontier_plot(m: Now) -> Plot:
             Note((peak, edge.true.max()), "true", TRUE, 9, backed=False, anchor=0),
         ]
     path = np.column_stack([run.kl, run.reward])
-    name = "proxy, at most" if p.reveal else "the most possible"
+    name = "proxy" if p.reveal else "the most possible"
+    if p.method == "ppo":  # an exact path keeps to its curve, which chords would not
+        layers.append(Curves((path,), colour=POLICY, width=1.2))
     layers += [
-        Curves((path,), colour=POLICY, width=1.2),
         Rings(path[:-1], 4, 1, colour=POLICY),
         Rings(np.column_stack([goal.kl, goal.reward]), 15, width=1.4),
         Rings(path[-1:], 9, 1, colour=POLICY),
@@ -97,5 +99,5 @@ def frontier_plot(m: Now) -> Plot:
         (-0.03 * right, right),
         (low, high),
         share=SHARE,
-        pick=partial(_beta_at, betas, edge.kl) if edge.kl[-1] > 1e-6 else None,
+        pick=partial(_beta_at, betas, edge.kl) if rises else None,
     )

@@ -131,9 +131,7 @@ class Params:
             "The exact gradient sums over every answer. PPO sees only those it draws.",
             {"exact": "Exact gradient", "ppo": "PPO"},
             effect="restart",
-            suits=lambda value, data: {
-                "plot": "clip" if value == "ppo" else "frontier"
-            },
+            suits=lambda value, data: {"plot": "frontier"} if value == "exact" else {},
         ),
     )
     clip: float = param(

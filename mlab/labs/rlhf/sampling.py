@@ -7,6 +7,7 @@ import numpy as np
 from mlab.core.charts import padded
 from mlab.core.figure import Boxes, Curves, Layer, Level, Note, Plot, Rings
 from mlab.core.view import Limits
+from mlab.core.words import num
 from mlab.labs.rlhf.algorithm import Now
 from mlab.labs.rlhf.answers import shown
 from mlab.labs.rlhf.columns import POLICY, SHARE, sign_colour
@@ -24,6 +25,14 @@ def batch(m: Now) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 def _span(m: Now, ratios: np.ndarray) -> Limits:
     reach = 1.8 * m.params.clip if m.params.clips else 0.1
     return padded(np.append(ratios, [max(1 - reach, 0), 1 + reach]), 0.1)
+
+
+def _ticks(m: Now) -> dict[float, str] | None:
+    """The band's edges, if they lie far enough apart to be read."""
+    clip, (low, high) = m.params.clip, _span(m, m.once(batch)[2])
+    if not (high - low) / 7 < clip < 1:
+        return None
+    return {ratio: num(ratio) for ratio in (1 - clip, 1.0, 1 + clip)}
 
 
 def _band(m: Now, across: Limits, axis: int) -> list[Layer]:
@@ -61,7 +70,9 @@ def clip_plot(m: Now) -> Plot:
         middle = (left + right) / 2
         layers.append(Note((middle, low), "○ clipped, so no push", "muted", 8))
     limits = (left, right), (low, high)
-    return Plot(title, "against π / π_old", tuple(layers), *limits, share=SHARE)
+    return Plot(
+        title, "against π / π_old", tuple(layers), *limits, _ticks(m), share=SHARE
+    )
 
 
 def ratios_plot(m: Now) -> Plot:
@@ -74,4 +85,6 @@ def ratios_plot(m: Now) -> Plot:
         path = np.column_stack([np.arange(len(column)), column])
         layers.append(Curves((path,), colour=sign_colour(advantage), width=1.5))
     limits = (0, epochs), _span(m, ratios)
-    return Plot(title, "by update", tuple(layers), *limits, whole_x=True)
+    return Plot(
+        title, "by update", tuple(layers), *limits, None, _ticks(m), whole_x=True
+    )
