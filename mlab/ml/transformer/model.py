@@ -74,11 +74,7 @@ def encode(
     """(m, width): a vector for each token, in the light of those that it may see."""
     design, count = net.design, ids.shape[-1]
     start = caches[0].length if caches else 0
-    x = embedding(ids, net.outer["tokens"][0])
-    if design.positions == "learned":
-        x = x + net.outer["positions"][0][start : start + count]
-    if not design.norm_first:
-        x = normed(x, net.outer["norm"], design)
+    x = embedded(net, ids, start)
     blocked = None if padding is None else padding[..., None, None, :]
     if design.causal and count > 1:
         later = future(count, start + count).to(x.device)
@@ -87,7 +83,19 @@ def encode(
         cache = caches[layer] if caches else None
         x = finished(attention_sublayer(x, w, design, blocked, cache, start), seen)
         x = feed_forward_sublayer(x, w, design)
-    return normed(x, net.outer["norm"], design) if design.norm_first else x
+    return after_blocks(net, x)
+
+
+def embedded(net: Transformer, ids: Tensor, start: int = 0) -> Tensor:
+    """(m, width): what the first block reads."""
+    design, x = net.design, embedding(ids, net.outer["tokens"][0])
+    if design.positions == "learned":
+        x = x + net.outer["positions"][0][start : start + ids.shape[-1]]
+    return x if design.norm_first else normed(x, net.outer["norm"], design)
+
+
+def after_blocks(net: Transformer, x: Tensor) -> Tensor:
+    return normed(x, net.outer["norm"], net.design) if net.design.norm_first else x
 
 
 def logits(net: Transformer, x: Tensor) -> Tensor:
