@@ -21,6 +21,7 @@ def attention_matrix(
     keys: Sequence[str],
     chosen: int | None = None,
     pick: Pick | None = None,  # the parameters for a click on a row
+    crowd: tuple[int, int] = (24, 22),  # rows and columns from which labels thin out
 ) -> Plot:
     """It needs the height of the canvas, so it goes beside that."""
     m, n = weights.shape
@@ -31,10 +32,10 @@ def attention_matrix(
         Heat.of(fine, (-1, 1), view, "signed", cells=True),
         Boxes(np.array([[(0, 0), (n, m)]]), 0, colour="line"),
     ]
-    for i in range(0, m, 1 + m // 24):
+    for i in range(0, m, 1 + m // crowd[0]):
         colour, place = "ink" if i == chosen else "muted", (0, m - i - 0.5)
         layers.append(Note(place, queries[i], colour, 0, False, False, 1, room=left))
-    for j in range(0, n, 1 + n // 22):
+    for j in range(0, n, 1 + n // crowd[1]):
         layers.append(
             Note((j + 0.5, m), keys[j], "muted", 0, False, False, 0, True, top)
         )
