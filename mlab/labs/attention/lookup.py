@@ -13,6 +13,7 @@ from mlab.core.figure import (
     Curves,
     Handle,
     Layer,
+    Note,
     Picture,
     Rings,
     Segments,
@@ -50,9 +51,7 @@ class Plane:
     @classmethod
     def of(cls, x: float, rows: Rows, reach: float, norm: float) -> Self:
         longest = np.linalg.norm(np.reshape(rows, (-1, 2)), norm, axis=1).max(initial=0)
-        while reach + 0.01 < longest:
-            reach *= 2
-        return cls(np.array([x, 176.0]), reach, norm)
+        return cls(np.array([x, 176.0]), max(reach, np.ceil(longest - 0.01)), norm)
 
     def at(self, vectors: np.ndarray) -> np.ndarray:
         return self.centre + vectors * RADIUS / self.reach
@@ -137,11 +136,17 @@ def _arrows(p: Params, shown: Focus, plane: Plane) -> list[Layer]:
             end = tip - (tip - plane.centre) * 8 / max(reach, 8)  # at the handle's rim
             layers += [
                 Arrow(plane.centre, end, colour=colour, width=width),
-                Handle(tip, name, text, colour, pick),
+                Handle(tip, name, colour=colour, pick=pick),
+                _label(text, tip, plane.centre, colour),
             ]
             if turned:
                 layers += _turn(getattr(p, name)[i], angle, plane, colour)
     return layers
+
+
+def _label(text: str, place: np.ndarray, middle: np.ndarray, colour: str) -> Note:
+    """Above or below a handle: on the side away from the lines that reach it."""
+    return Note(place, text, colour, 19 if place[1] >= middle[1] else -19)
 
 
 def _turn(
@@ -249,7 +254,10 @@ def _mixture(p: Params, shown: Focus, plane: Plane) -> list[Layer]:
         layers.append(say(below, f"Output of {shown.queries[i]}: {words}", QUERY))
     for j, name in enumerate(named("v", len(v))):
         pick = partial(_dragged, p, "values", j, plane, 0)
-        layers.append(Handle(v[j], "values", name, VALUE, pick))
+        layers += [
+            Handle(v[j], "values", colour=VALUE, pick=pick),
+            _label(name, v[j], v.mean(axis=0), VALUE),
+        ]
     return layers
 
 

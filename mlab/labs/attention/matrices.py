@@ -58,7 +58,7 @@ def _matrix(
     (m, n), finite = values.shape, np.where(np.isfinite(values), values, np.nan)
     top = 1 if name == "softmax" else largest(finite) or 1
     texts = [list(map(short, row)) for row in values] if m <= 5 and n <= 6 else []
-    subtitle = f"{said} {shape_of(values)}".strip()
+    subtitle = f"{said}, {shape_of(values)}".lstrip(", ")
     plot = matrix_plot(
         title, subtitle, 0.6 * finite / top, texts, shown.queries, columns
     )

@@ -211,7 +211,7 @@ class Params:
             1,
             MOST_TOKENS,
             16,
-            none="Automatic",
+            none="Choose the query for me",
             effect="view",
             advanced=True,
             when=_in("lookup", "wide", "sublayer", "model"),
@@ -229,7 +229,8 @@ class Params:
         False,
         Switch(
             "Causal mask",
-            "No query may see a key that comes after it.",
+            "No query may see a key that comes after it. Fewer queries than keys are "
+            "those of the last tokens.",
             when=lambda p, data: p.ordered,
         ),
     )

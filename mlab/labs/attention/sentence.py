@@ -12,7 +12,7 @@ from mlab.core.figure import (
     Segments,
     Tokens,
 )
-from mlab.core.words import count, percent
+from mlab.core.words import count, num, percent
 from mlab.labs.attention.focus import Focus, focus, largest, line
 from mlab.labs.attention.page import (
     WEIGHT,
@@ -31,6 +31,7 @@ from mlab.ml.language.drawing import KEY, QUERY, attention_matrix
 SHARE = 0.375  # of the width, for the matrix
 CANVAS = WIDTH * (1 - SHARE)
 MOST_ROWS = 18
+_PAGE = 110  # characters that fit in two lines
 _TOP, _TALL = 260, 254  # of the lines, and of the thumbnails
 _FROM, _TO, _END = 72, 136, 212
 _GRID, _GRID_WIDTH = 238, 210
@@ -43,22 +44,27 @@ def picture(m: Now) -> Picture:
 
 
 def _text(s: Reading, shown: Focus) -> Tokens:
-    """As it was typed, with each token as deep as its weight."""
-    pieces, row = s.sentence.tokens.pieces, shown.row
-    tips = ["Click to follow this token"] * len(pieces)
-    if row is not None:
-        query = quoted(shown.queries[shown.query])
-        tips = [f"{percent(float(weight))} from {query}. {tips[0]}" for weight in row]
+    """As typed, each token as deep as its weight. Of a long text, the query's page."""
+    pieces, row, unknown = s.sentence.tokens.pieces, shown.row, s.sentence.unknown
+    pages = np.cumsum([len(piece) for piece in pieces]) // _PAGE
+    first, last = np.flatnonzero(pages == pages[shown.query])[[0, -1]].tolist()
+    places = range(max(first - 1, 0), min(last + 2, len(pieces)))
+    weights = np.zeros(len(pieces)) if row is None else row
+    shades = 0.6 * weights / (weights.max() or 1)
+    shades[list(unknown)] = 0.3
+    query = quoted(shown.queries[shown.query])
     return Tokens(
-        pieces,
-        box(12, 284, CANVAS - 30, 52),
-        [WEIGHT] * len(pieces),
-        0.0 if row is None else 0.6 * row / row.max(),
-        struck=s.sentence.unknown,
-        marked=[shown.query],
-        follows=shown.query > len(pieces) / 2,
-        tips=tips,
-        pick=lambda token: {"query": token + 1},
+        [pieces[i] if first <= i <= last else " … " for i in places],
+        box(12, 282, CANVAS - 30, 52),
+        ["warn" if i in unknown else WEIGHT for i in places],
+        shades[places],
+        marked=[shown.query - places.start],
+        tips=[
+            f"{percent(float(weights[i]))} from {query}. " * (row is not None)
+            + "Click to follow this token"
+            for i in places
+        ],
+        pick=lambda token: {"query": places[token] + 1},
     )
 
 
@@ -104,7 +110,8 @@ def _lines(shown: Focus) -> list[Layer]:
                 Boxes(bar[None], 0.35, colour=WEIGHT, width=0),
                 Segments(ends, colour=WEIGHT, width=width, opacity=opacity),
             ]
-    said = "Weight" if n == rows else f"The {rows} strongest of {n} keys"
+    strongest = " strongest" * (row is not None)
+    said = "Weight" if n == rows else f"The {rows}{strongest} of {n} keys"
     zone = box(0, _TOP - rows * pitch, _TO, rows * pitch)
     return [
         *layers,
@@ -168,9 +175,15 @@ def _mosaic(s: Reading, pixels: int) -> np.ndarray:
 
 def _remarks(s: Reading) -> list[Layer]:
     left_out, unknown = s.sentence.left_out, len(s.sentence.unknown)
-    said = [f"{count(unknown, 'token')} struck out: unknown to it"] * bool(unknown)
-    said += [f"The last {count(left_out, 'token')} did not fit"] * bool(left_out)
-    return [Segments(np.empty((0, 2, 2)), colour="warn", label=x) for x in said]
+    layers: list[Layer] = []
+    nothing = np.empty((0, 2, 2))
+    if unknown:
+        words = f"{count(unknown, 'token')} that the model does not know"
+        layers.append(Boxes(nothing, 0.3, colour="warn", width=0, label=words))
+    if left_out:
+        words = f"The last {count(left_out, 'token')} did not fit"
+        layers.append(Segments(nothing, colour="warn", label=words))
+    return layers
 
 
 def _matrix(m: Now) -> Plot:
@@ -179,8 +192,9 @@ def _matrix(m: Now) -> Plot:
     values, subtitle = seen.get("softmax"), "weights"
     if stage in ("scores", "scale", "mask"):
         finite = np.where(np.isinf(seen[stage]), np.nan, seen[stage])
-        values = finite / (largest(seen["scores"]) or 1)
-        subtitle = {"scores": "QKᵀ", "scale": "÷ √d", "mask": "masked"}[stage]
+        values = finite / (largest(finite) or 1)
+        name = {"scores": "QKᵀ", "scale": "÷ √d", "mask": "masked"}[stage]
+        subtitle = f"{name}, within ±{num(largest(finite))}"
     plot = attention_matrix(
         f"Layer {shown.layer + 1}, head {shown.head + 1}",
         "not computed yet" if values is None else subtitle,
@@ -189,5 +203,6 @@ def _matrix(m: Now) -> Plot:
         shown.keys,
         shown.query,
         lambda token: {"query": token + 1},
+        crowd=(20, 17),
     )
     return replace(plot, share=SHARE)

@@ -28,7 +28,7 @@ _LINES = {
 def narrate(m: Now) -> str:
     if stage := line(m):
         name, words = _LINES[stage]
-        return f"{words}: {shape_of(m.state.seen[name])}."
+        return f"{words}. Shape: {shape_of(m.state.seen[name])}."
     return _BY_MODE[m.params.mode](m)
 
 
