@@ -85,7 +85,8 @@ class Gestures:
         frame = self._canvas.frame
         if frame is None or self.active:
             return
-        self._canvas.hold_still()
+        if frame.picture.axes:  # a diagram goes on filling the canvas
+            self._canvas.hold_still()
         self._button, self._gesture = button, object()
         self._start = self._last = pixel
         self._dragging = False
