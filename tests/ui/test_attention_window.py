@@ -70,6 +70,8 @@ def test_phase_marks_the_real_line_and_a_click_picks_a_head(open_window):
     app.click(within(zones(app, "in that head")[0], 0.8, 0.6))
     assert "head 2, “splits”" in app.sentence
     app.press(app.window.panel.tabs.buttons["code"])
+    app.settle()
+    assert app.canvas.corners()[1, 0] > zones(app, "Click a row")[-1][1, 0]
     for name in "norm", "project", "rope", "scores":
         app.press(app.transport.buttons["phase"])
         assert f'Phase("{name}"' in app.window.panel.code.marked

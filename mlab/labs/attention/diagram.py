@@ -68,7 +68,7 @@ def _cards(p: Params) -> list[Card | None]:
         Card("mask", "mask", on=p.masks),
         Card("softmax", "softmax", WEIGHT),
         Card("mix", "weights × V", VALUE),
-        Card("merge", "merge heads"),
+        Card("merge", "merged"),
         Card("residual", "add x"),
     ]
 

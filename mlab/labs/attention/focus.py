@@ -63,8 +63,9 @@ def focus(m: Now) -> Focus:
     if isinstance(s, Decoding):
         rows = in_hand(m)
         return Focus(seen, words[rows], words[: rows.stop], len(words[rows]) - 1, head)
-    query = among(len(words), len(words) - 1 - m.params.leaks * (len(words) > 1))
-    return Focus(seen, words, list(s.sublayer.key_words), query, head)
+    last = max(len(words) - 1 - p.leaks, 0)  # that sees a key
+    keys = list(s.sublayer.key_words) if p.cross else words
+    return Focus(seen, words, keys, among(len(words), last), head)
 
 
 def _of_head(seen: Seen, head: int) -> Seen:

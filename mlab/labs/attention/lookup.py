@@ -146,7 +146,7 @@ def _arrows(p: Params, shown: Focus, plane: Plane) -> list[Layer]:
 
 def _label(text: str, place: np.ndarray, middle: np.ndarray, colour: str) -> Note:
     """Above or below a handle: on the side away from the lines that reach it."""
-    return Note(place, text, colour, 19 if place[1] >= middle[1] else -19)
+    return Note(place, text, colour, 19 if place[1] >= middle[1] else -19, backed=False)
 
 
 def _turn(
