@@ -70,16 +70,14 @@ class Sheets:
         if document.size().height() > area.height():
             document.setPageSize(area.size())  # so that no line is cut in two
         layout = document.documentLayout()
-        bottom, done = layout.blockBoundingRect(document.lastBlock()).bottom(), 0.0
+        bottom, done = layout.blockBoundingRect(document.lastBlock()).bottom() + 4, 0.0
         while done < bottom:
             if done:
                 self.turn()
             part = min(bottom - done, area.height())
             self._painter.save()
             self._painter.translate(area.left(), self._y - done)
-            document.drawContents(
-                self._painter, QRectF(0, done, area.width(), part + 4)
-            )
+            document.drawContents(self._painter, QRectF(0, done, area.width(), part))
             self._painter.restore()
             self._y, done = self._y + part, done + part
         if runs:

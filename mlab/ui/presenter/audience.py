@@ -68,9 +68,9 @@ class Audience(QFrame):
             QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed
         )
         self._form_slot = column()
-        self._words = Scrolling(self.pane)
-        self._controls = Scrolling(holder(self._form_slot), self.findings)
-        self._inside = column(self._words, self._controls)
+        self.words = Scrolling(self.pane)
+        self.controls = Scrolling(holder(self._form_slot), self.findings)
+        self._inside = column(self.words, self.controls)
         self._inside.setStretch(0, 1_000)
         self._inside.setStretch(1, 1)
         self._aside = holder(self._inside, "card")
@@ -82,7 +82,7 @@ class Audience(QFrame):
         layout.setStretch(2, 1)
         layout.setSizeConstraint(layout.SizeConstraint.SetNoConstraint)
         self.overlay = Overlay(self)
-        for area in (self._words, self._controls):
+        for area in (self.words, self.controls):
             area.body.installEventFilter(self)
 
     def hold(self, views: Views | None) -> None:
@@ -138,8 +138,8 @@ class Audience(QFrame):
         at_side = (reads and wide) or (checks and not reads)
         for part, shown in (
             (self.findings, checks),
-            (self._words, reads),
-            (self._controls, acts),
+            (self.words, reads),
+            (self.controls, acts),
         ):
             part.setVisible(shown)
         self._aside.setVisible(reads or acts)
@@ -157,13 +157,13 @@ class Audience(QFrame):
     def _size_aside(self, at_side: bool, reads: bool, acts: bool) -> None:
         scale = self.theme.scale
         words, controls = (
-            a.body.sizeHint().height() for a in (self._words, self._controls)
+            a.body.sizeHint().height() for a in (self.words, self.controls)
         )
         column = round(_CONTROLS * scale) if reads and not at_side else 0
-        self._controls.setMinimumWidth(column)
-        self._controls.setMaximumWidth(column or _ANY)
-        self._words.setMaximumHeight(words + 2 if at_side and acts else _ANY)
-        self._controls.setMinimumHeight(
+        self.controls.setMinimumWidth(column)
+        self.controls.setMaximumWidth(column or _ANY)
+        self.words.setMaximumHeight(words + 2 if at_side and acts else _ANY)
+        self.controls.setMinimumHeight(
             min(controls, self.height() // 5) if at_side else 0
         )
         if at_side:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QGuiApplication, QScreen
+from PySide6.QtGui import QGuiApplication
 
 from mlab.classroom.lesson import PARTS
 from mlab.core.edits import Problem
@@ -67,14 +67,14 @@ class Presenter(QObject):
         application.screenAdded.connect(self._screens_changed)  # type: ignore[union-attr]
         application.screenRemoved.connect(self._screens_changed)  # type: ignore[union-attr]
 
-    def begin(self, screen: QScreen | None = None) -> None:
-        """On another screen than the window's, if there is one."""
+    def begin(self, apart: bool = False) -> None:
+        """On another screen than the window's, if there is one. That sets `apart`."""
         if self.active:
             return
         window, audience, stage = self._window, self.audience, self._window.stage
         others = [s for s in QGuiApplication.screens() if s is not window.screen()]
-        screen = screen or next(iter(others), window.screen())
-        self.active, self.apart = True, screen is not window.screen()
+        screen = next(iter(others), window.screen())
+        self.active, self.apart = True, apart or bool(others)
         window.show_lab()
         audience.hold(stage.views)
         audience.sentence.setVisible(self.apart)

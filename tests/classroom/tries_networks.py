@@ -1,0 +1,3 @@
+"""A solution and a near miss for each challenge. See test_course.py."""
+
+TRIES = {}
