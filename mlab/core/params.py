@@ -159,6 +159,24 @@ class Numbers(Spec):
 
 
 @dataclass(frozen=True)
+class Proportions(Spec):
+    """A distribution, as a list that need not sum to 1. It is kept as given."""
+
+    most: int = 1_000
+    each = Number("", "", min=0, max=1e12, span=(0, 1))
+
+    def parse(self, name: str, value: Any) -> tuple[float, ...]:
+        parts = Numbers("", "", self.each, self.most).parse(name, value) or ()
+        if not any(parts):
+            raise InputError(f"{name} is all zeros: at least one must be above 0.")
+        return parts
+
+    @property
+    def wanted(self) -> str:
+        return f"a list of 1 to {self.most} numbers, none below 0 and not all 0"
+
+
+@dataclass(frozen=True)
 class Typed(Spec):
     """A formula, or one of some names."""
 

@@ -13,6 +13,7 @@ from mlab.core.errors import InputError
 from mlab.core.params import (
     Number,
     Numbers,
+    Proportions,
     Spec,
     Typed,
 )
@@ -174,10 +175,10 @@ class NumberField(Field):
 
 
 class NumbersField(Field):
-    def __init__(self, name: str, spec: Numbers) -> None:
+    def __init__(self, name: str, spec: Numbers | Proportions) -> None:
         super().__init__(name, spec)
         self.entry = Entry(spec)
-        self.entry.setPlaceholderText(spec.none)
+        self.entry.setPlaceholderText(getattr(spec, "none", ""))
         self.entry.entered.connect(self._typed)
         self.setLayout(row(label(spec.label), self.entry, gap=10))
 
