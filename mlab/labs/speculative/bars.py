@@ -14,7 +14,7 @@ from mlab.labs.speculative.state import Now, State
 from mlab.labs.speculative.strip import DRAFT, TARGET, colour_of, words
 from mlab.labs.speculative.tally import ACCEPTED, BONUS, FEW, REJECTED, RESAMPLED
 
-LEFT, RIGHT, FLOOR, HEIGHT = 0.0, 72.0, 26.0, 54.0  # of the bars, on a canvas of 100
+LEFT, RIGHT, FLOOR, HEIGHT = 0.0, 72.0, 26.0, 52.0  # of the bars, on a canvas of 100
 _RESIDUAL = 77.0, 100.0
 _NUMBERED = 6  # with more tokens, there is no room for a number on each bar
 
@@ -97,6 +97,11 @@ def _scale(tokens: int, tallest: float) -> float:
     return HEIGHT / max(min(1, 3.5 / tokens), tallest)
 
 
+def _half_width(tokens: int) -> float:
+    """Crowded bars touch, or some would fall between the pixels."""
+    return 0.36 if tokens <= 26 else 0.5
+
+
 def _short(chance: float) -> str:
     return "<.01" if 0 < chance < 0.005 else num(round(chance, 2))
 
@@ -142,7 +147,10 @@ def _residual(m: Now) -> list[Layer]:
     if chances is None:
         return [*layers, words((middle, FLOOR + 8), "never needed", "muted", 0.5)]
     pitch = (right - left) / len(chances)
-    xs, half = left + pitch * (np.arange(len(chances)) + 0.5), min(0.4 * pitch, 4)
+    xs, half = (
+        left + pitch * (np.arange(len(chances)) + 0.5),
+        min(_half_width(len(chances)) * pitch, 4),
+    )
     tops = FLOOR + chances * _scale(len(chances), chances.max())
     boxes = upright(xs - half, xs + half, FLOOR, tops)
     layers += [Boxes(boxes, 0.55, colour=TARGET, width=0), *_names(m, xs, 8)]
@@ -188,10 +196,11 @@ def histogram(m: Now) -> Plot:
     """Each bar is split by how its tokens came."""
     s, name, total = m.state, m.once(namer), m.state.tally.emitted
     xs = np.arange(n := len(s.p))
+    half = _half_width(n)
     tops = s.tally.by_fate.cumsum(axis=0) / max(total, 1)
     layers: list[Layer] = [
         Boxes(
-            upright(xs - 0.34, xs + 0.34, tops[fate - 1] * bool(fate), tops[fate]),
+            upright(xs - half, xs + half, tops[fate - 1] * bool(fate), tops[fate]),
             0.55,
             colour=colour_of(fate),
             width=0,

@@ -16,8 +16,12 @@ from mlab.labs.speculative.tally import (
 )
 from mlab.ml.language.drawing import chance_bars, likeliest
 
-_SHOWN = 480  # characters, at most; the text's end
+_SHOWN = 480  # tokens, at the text's end
 _ROWS = 9
+# The colour and the tip of a token of the prompt.
+_SEEN = "", "The prompt"
+_UNSEEN = "faint", "It has left the context"
+_UNKNOWN = "warn", "Unknown to the models, which read it as <unk>"
 
 
 def page(m: Now) -> list[Layer]:
@@ -32,31 +36,22 @@ def page(m: Now) -> list[Layer]:
     colours = [colour_of(entry[1]) for entry in written]
     tips = [tip(entry) for entry in written]
     unseen = len(prompt) + w.length - len(w.tokens)  # tokens that the context dropped
-    strange = [i for i, token in enumerate(prompt.ids) if token == known.unknown]
-    shown = w.length <= _SHOWN
-    if shown:
+    remarks = []
+    if unseen:
+        remarks.append(f"The models no longer see the first {count(unseen, 'token')}.")
+    if w.length <= _SHOWN:
+        kinds = [
+            _UNKNOWN if token == known.unknown else _UNSEEN if i < unseen else _SEEN
+            for i, token in enumerate(prompt.ids)
+        ]
         pieces = [*prompt.pieces, *pieces]
-        colours = ["faint" if i < unseen else "" for i in range(len(prompt))] + colours
-        tips = [
-            "Unknown to the models, which read it as <unk>"
-            if token == known.unknown
-            else "The prompt"
-            for token in prompt.ids
-        ] + tips
-    remarks = [f"The models no longer see the first {count(unseen, 'token')}."] * bool(
-        unseen
-    )
-    remarks += ["Outlined: unknown to them."] * bool(strange and shown)
+        colours = [colour for colour, _ in kinds] + colours
+        tips = [about for _, about in kinds] + tips
+        remarks += ["Amber letters are read as <unk>."] * (_UNKNOWN in kinds)
+    shades = np.array([0.16 if c == colour_of(ACCEPTED) else 0.38 for c in colours])
+    box = np.array([(2, 24), (99, 88)])
     return [
-        Tokens(
-            pieces,
-            np.array([(2, 24), (99, 88)]),
-            colours,
-            np.array([0.16 if c == colour_of(ACCEPTED) else 0.38 for c in colours]),
-            marked=strange if shown else (),
-            follows=True,
-            tips=tips,
-        ),
+        Tokens(pieces, box, colours, shades, follows=True, tips=tips),
         words((0, 21), " ".join(remarks), "muted", 0),
     ]
 
