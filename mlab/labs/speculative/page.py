@@ -51,7 +51,7 @@ def page(m: Now) -> list[Layer]:
     shades = np.array([0.16 if c == colour_of(ACCEPTED) else 0.38 for c in colours])
     box = np.array([(2, 24), (99, 88)])
     return [
-        Tokens(pieces, box, colours, shades, follows=True, tips=tips),
+        Tokens(pieces, box, colours, shades, size=1.3, follows=True, tips=tips),
         words((0, 21), " ".join(remarks), "muted", 0),
     ]
 

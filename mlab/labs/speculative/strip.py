@@ -54,8 +54,8 @@ def strip(m: Now) -> list[Layer]:
     nothing = np.empty((0, 2, 2))
     layers: list[Layer] = [
         Segments(np.array([[(0, 17.5), (100, 17.5)]]), colour="line"),
-        words((0, 11.7), "Before", "muted", 0),
-        words((0, 3.2), "This round", "muted", 0),
+        Note((0, 15.5), "Before", "muted", -12, backed=False, anchor=0),
+        Note((0, 7), "This round", "muted", -12, backed=False, anchor=0),
         *(Boxes(nothing, 0.6, colour=c, width=0, label=n) for n, c in FATES.values()),
     ]
     row: list[Chip] = []
