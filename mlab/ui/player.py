@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mlab.api import Run
-from mlab.classroom.states import State
+from mlab.classroom.states import Goal, State
 from mlab.core.duet import Duet
 from mlab.core.edits import Edit, Load, Problem, Set, unrelated
 from mlab.core.frame import Frame
@@ -71,9 +71,10 @@ class Player:
         self._device = "auto"
         self._on_device: set[str] = set()  # the labs that have followed that choice
         self._follows = False  # whether an edit should be fitted at once
-        self._goal: Callable[[float], bool] | None = None  # works; True when there
+        self._goal: Goal | None = None
         self._due = 0.0
-        self._steps: dict[object, tuple[Run, Duet | None]] = {}  # of the open lesson
+        # Of the open lesson: each one's run, `duet`, `_goal` and `_follows`.
+        self._steps: dict[object, tuple[Run, Duet | None, Goal | None, bool]] = {}
 
     @property
     def has_run(self) -> bool:
@@ -159,16 +160,20 @@ class Player:
         self, state: State, versus: Mapping[str, Any], key: object, afresh: bool
     ) -> None:
         """A step with a `key` is as the reader left it. One without is being edited."""
+        for visited, (run, *_) in self._steps.items():
+            if run is self.run:  # perhaps it is still on its way
+                self._steps[visited] = run, self.duet, self._goal, self._follows
         self.pause()
         if afresh or key not in self._steps:
-            run, self._goal = state.begin(self._device)
+            run, goal = state.begin(self._device)
             duet = Duet(run, updated(run.problem.params, versus)) if versus else None
-            if duet:
-                self._goal = partial(duet.go_to, state.iteration)
-            self._follows = state.iteration is None
-            self._steps[key] = run, duet
-        self.run, self.duet = self._steps[key] if key else self._steps.pop(key)
-        self.shelf.lend(self.run) if key else self.shelf.put(self.run)
+            goal = partial(duet.go_to, state.iteration) if duet else goal
+            self._steps[key] = run, duet, goal, state.iteration is None
+        self.run, self.duet, self._goal, self._follows = self._steps[key]
+        if key:
+            self.shelf.lend(self.run)
+        else:
+            self.shelf.put(self._steps.pop(key)[0])
         self._on_device.add(self.run.info.id)
         self.wants_fit = True
 

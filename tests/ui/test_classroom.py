@@ -171,6 +171,14 @@ def test_a_step_is_as_it_was_left_and_the_users_own_work_comes_back(open_window)
     assert len(app.settle().data) == 9 and app.stage.scenes.isVisible()
 
 
+def test_a_step_that_was_passed_in_haste_still_gets_to_its_picture(open_window):
+    app = open_window("knn")
+    app.window.lessons.show(two_steps())
+    for index in 1, 0:
+        app.window.tutor.go(index)
+    assert app.settle().frame.status == "converged"
+
+
 def test_an_unsaved_lesson_is_a_draft_in_the_next_window(open_window):
     app = open_window("knn")
     app.window.lessons.new()

@@ -91,7 +91,8 @@ class Sheets:
         for number, (run, caption) in enumerate(runs):
             left = self._area.left() + number * width
             height = _FIGURE - 16 * bool(caption)
-            page = Page(run, Look((2 * width, 2 * height), plots=False), _SAMPLES)
+            look = Look((2 * width, 2 * height), plots=False)
+            page = Page(run, look, _SAMPLES, scale=1.5 if len(runs) == 1 else 1.2)
             self._painter.save()
             self._painter.translate(left, self._y + 4)
             self._painter.scale(0.5, 0.5)

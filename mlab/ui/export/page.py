@@ -78,10 +78,13 @@ def _lines(layers: list[Layer], room: float) -> list[list[Layer]]:
 class Page:
     """The layout is fixed by the run as it is given, so that a film holds still."""
 
-    def __init__(self, run: Engine, look: Look, samples: float) -> None:
+    def __init__(
+        self, run: Engine, look: Look, samples: float, scale: float = 0
+    ) -> None:
         self.look, self.theme = look, THEMES[look.theme]
         across, down = np.divide(look.size, _NATURAL)
-        self.scale = float(min(math.sqrt(across * down), 1.3 * across, 1.5 * down))
+        usual = min(math.sqrt(across * down), 1.3 * across, 1.5 * down)
+        self.scale = scale or float(usual)
         self.whole = QRectF(0, 0, *np.divide(look.size, self.scale))
         sketch = run.frame(run.home.view(64, 64))
         self._card = self.whole.adjusted(_MARGIN, _MARGIN + _TITLE, -_MARGIN, -_MARGIN)

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import lru_cache
 from importlib.resources import files
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QPainter, QPainterPath, QPaintEvent, QPen, QPixmap
-from PySide6.QtWidgets import QAbstractButton, QSizePolicy
+from PySide6.QtWidgets import QAbstractButton
 
 from mlab.labs import lab_info
 from mlab.ui.theme import RADIUS, SMALL, TEXT, THUMBNAIL, font, theme_of
@@ -45,20 +45,14 @@ class Card(QAbstractButton):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
-        policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setSizePolicy(policy)
         self.clicked.connect(self._chosen)
 
     def _chosen(self) -> None:
         self._effect()
 
     def fit(self, width: int) -> None:
-        self.setFixedHeight(
-            round(width * THUMBNAIL.height() / THUMBNAIL.width()) + _WORDS
-        )
-
-    def sizeHint(self) -> QSize:
-        return THUMBNAIL / 2
+        height = round(width * THUMBNAIL.height() / THUMBNAIL.width())
+        self.setFixedSize(width, height + _WORDS)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

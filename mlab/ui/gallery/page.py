@@ -108,17 +108,13 @@ class Gallery(QFrame):
         shelf = getattr(contents, self._shelf)
         found = list(contents.found(window, query) if query else shelf(window))
         self.cards, self._columns = [card for _, card in found], self._fitting
-        body = column(gap=8, margins=(_MARGIN, 0, _MARGIN - 8, 20))
+        body = column(gap=8, margins=(_MARGIN, 0, 0, 20))
         for heading, group in groupby(found, key=lambda entry: entry[0]):
             grid = QGridLayout()
             grid.setSpacing(_GAP)
             for number, (_, card) in enumerate(group):
                 grid.addWidget(card, *divmod(number, self._columns))
-            for place in range(self._columns):
-                grid.setColumnStretch(place, 1)
-                grid.setColumnMinimumWidth(
-                    place, 1
-                )  # or an empty one would lose its gap
+            grid.setColumnStretch(self._columns, 1)
             body.addWidget(label(heading, "heading"))
             body.addLayout(grid)
         if not found:

@@ -15,7 +15,7 @@ class LessonBar(QFrame):
     def __init__(self, tutor: Tutor) -> None:
         super().__init__()
         self._tutor = tutor
-        self.back = button("Back", "The step before (Page Up).")
+        self.back = button("Previous", "The step before (Page Up).")
         self.next = button("Next", "Reveal, play, or go on (Page Down).", "primary")
         self.next.setFixedWidth(76)
         self.steps = Picker("Step", "Go to any step.")

@@ -77,6 +77,7 @@ class Pointer(QWidget):
         self.setGeometry(plot.rect())
         plot.setFocusProxy(self)  # a box that was typed in hands the focus back
         self.show()
+        self.activateWindow()  # it may be on the other screen
         self.setFocus()
         self._go(np.array(self.rect().center().toTuple()) / scale_of(self))
 

@@ -95,6 +95,8 @@ class Presenter(QObject):
         audience.showFullScreen()
         (window if self.apart else audience).activateWindow()
         stage.canvas.setFocus()
+        if self.apart:  # or a button would have it, and take Space from Play
+            self.console.mirror.setFocus()
         self.toggled.emit()
 
     def end(self) -> None:
