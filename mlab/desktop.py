@@ -7,7 +7,7 @@ import shutil
 import sys
 
 # Library → its package under apt, dnf and pacman.
-_LIBRARIES = {
+LIBRARIES = {
     "libEGL.so.1": ("libegl1", "libglvnd-egl", "libglvnd"),
     "libGL.so.1": ("libgl1", "libglvnd-glx", "libglvnd"),
     "libglib-2.0.so.0": ("libglib2.0-0", "glib2", "glib2"),
@@ -54,13 +54,13 @@ def _loads(library: str) -> bool:
 def missing_libraries() -> list[str]:
     if sys.platform != "linux":
         return []
-    return [library for library in _LIBRARIES if not _loads(library)]
+    return [library for library in LIBRARIES if not _loads(library)]
 
 
 def install_command(libraries: list[str]) -> list[str] | None:
     for column, command in enumerate(_INSTALLERS):
         if shutil.which(command[0]):
-            return [*command, *sorted({_LIBRARIES[name][column] for name in libraries})]
+            return [*command, *sorted({LIBRARIES[name][column] for name in libraries})]
     return None
 
 

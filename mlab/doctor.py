@@ -2,9 +2,7 @@
 
 import os
 import platform
-import shutil
 import subprocess
-import sys
 from collections.abc import Iterator
 from importlib.metadata import PackageNotFoundError, version
 
@@ -12,6 +10,7 @@ import mlab
 from mlab.core.device import gpu_fault, working_gpus
 from mlab.data.models import NO_EXTRA, has_extra
 from mlab.desktop import display_fault, library_fault
+from mlab.edition import gpu_advice, installed, python_command
 
 _PACKAGES = ("torch", "numpy", "scipy", "PySide6-Essentials", "pyqtgraph", "ziamath")
 _OPEN_QT = (
@@ -24,13 +23,13 @@ Finding = tuple[
 
 
 def findings() -> Iterator[Finding]:
-    yield "mlab", mlab.__version__, None
+    yield "mlab", mlab.__version__ + ", from an installer" * installed(), None
     yield "Python", f"{platform.python_version()} on {platform.platform()}", None
     for package in _PACKAGES:
         try:
             yield package, version(package), None
         except PackageNotFoundError:
-            yield package, "not installed", f"Run: python -m pip install {package}"
+            yield package, "not installed", _mend(package)
     yield "Pretrained models", "available" if has_extra() else NO_EXTRA, None
     yield _device()
     yield _display()
@@ -40,18 +39,21 @@ def _device() -> Finding:
     try:
         import torch
     except (ImportError, OSError) as error:
-        return "Device", f"torch does not load: {error}", "Reinstall torch."
+        return "Device", f"torch does not load: {error}", _mend("torch")
     gpus = working_gpus()
     if "cuda" in gpus:
         return "Device", f"cuda ({torch.cuda.get_device_name()})", None
-    if gpus or not shutil.which("nvidia-smi"):
-        return "Device", next(iter(gpus), "cpu"), None
-    fix = (
-        "Update the NVIDIA driver."
-        if torch.version.cuda
-        else "Install a CUDA build of torch: in a checkout, delete .venv and relaunch."
+    if advice := gpu_advice():
+        return "Device", f"cpu; there is an NVIDIA GPU, but {gpu_fault('cuda')}", advice
+    return "Device", next(iter(gpus), "cpu"), None
+
+
+def _mend(package: str) -> str:
+    return (
+        "Install mlab again."
+        if installed()
+        else f"Run: python -m pip install {package}"
     )
-    return "Device", f"cpu; an NVIDIA driver is present, but {gpu_fault('cuda')}", fix
 
 
 def _display() -> Finding:
@@ -60,7 +62,7 @@ def _display() -> Finding:
         return "Display", found, fix
     # In a child process, because Qt aborts when it cannot start.
     probe = subprocess.run(
-        [sys.executable, "-c", _OPEN_QT], capture_output=True, text=True, check=False
+        python_command(_OPEN_QT), capture_output=True, text=True, check=False
     )
     if probe.returncode:
         said = probe.stderr.strip().partition("\n")[0]

@@ -28,6 +28,11 @@ settings.register_profile(
 settings.load_profile("mlab")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _spare_the_users_settings(tmp_path_factory):
+    os.environ["MLAB_HOME"] = str(tmp_path_factory.mktemp("home"))
+
+
 @pytest.fixture
 def hub_home(monkeypatch):
     """Moves the place where pretrained models are kept, away from the stand-ins."""
@@ -58,13 +63,11 @@ def real_models(hub_home, request):
 
 
 @pytest.fixture
-def open_window(qtbot, tmp_path):
+def open_window(qtbot, tmp_path, monkeypatch):
     """Opens real windows, with settings of their own, and closes them afterwards."""
-    from PySide6.QtCore import QSettings
-
     from tests.driver import Driver
 
-    QSettings.setPath(QSettings.IniFormat, QSettings.UserScope, str(tmp_path))
+    monkeypatch.setenv("MLAB_HOME", str(tmp_path / "mlab"))
     opened = []
 
     def open_(*arguments, **options):

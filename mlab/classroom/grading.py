@@ -24,6 +24,7 @@ from mlab.core.errors import InputError
 from mlab.core.files import PathLike, Progress, as_path, unwatched
 from mlab.core.params import Number
 from mlab.core.words import num
+from mlab.edition import python_command
 
 SECONDS = 30.0
 MAX_FILES = 100_000
@@ -142,7 +143,7 @@ class Marker:
 
     def _start(self) -> bool:
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _SERVE],
+            python_command(_SERVE),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

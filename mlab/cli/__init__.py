@@ -13,7 +13,7 @@ from mlab.core.errors import InputError
 from mlab.core.words import printable
 from mlab.export import SUFFIXES
 
-COMMANDS = ("list", "run", "inspect", "grade", "download", "doctor")
+COMMANDS = ("list", "run", "inspect", "grade", "download", "doctor", "self-test")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -113,6 +113,9 @@ def _parser() -> argparse.ArgumentParser:
 
     doctor = commands.add_parser("doctor", help="check versions, device and display")
     doctor.set_defaults(command=_doctor)
+
+    test = commands.add_parser("self-test", help="try every lab off screen")
+    test.set_defaults(command=_self_test)
     return parser
 
 
@@ -126,8 +129,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             _open_window(words)
         else:
             options = _parser().parse_args(words)
-            options.command(options)
+            failed = options.command(options)
             sys.stdout.flush()
+            return 1 if failed else 0
     except InputError as error:
         print("mlab:", printable(str(error)), file=sys.stderr)
         return 2
@@ -166,6 +170,16 @@ def _grade(options: argparse.Namespace) -> None:
     from mlab.cli.grade import grade
 
     grade(options)
+
+
+def _self_test(options: argparse.Namespace) -> bool:
+    from mlab.desktop import drawing_fault
+
+    if fault := drawing_fault():
+        raise InputError(fault)
+    from mlab.ui.self_test import self_test
+
+    return not self_test()
 
 
 def _list(options: argparse.Namespace) -> None:

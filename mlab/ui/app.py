@@ -1,8 +1,11 @@
 """Opening the window, from the command line or from Python."""
 
 import atexit
+import ctypes
+import sys
 
-from PySide6.QtCore import QEventLoop
+from PySide6.QtCore import QEvent, QEventLoop
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from mlab.api import Run
@@ -15,6 +18,23 @@ from mlab.ui.window import Window
 _open: set[Window] = set()  # a window must outlive the call that showed it
 
 
+class Application(QApplication):
+    def __init__(self) -> None:
+        super().__init__(["mlab"])
+        self.setStyle("Fusion")
+        self.setDesktopFileName("mlab")
+        if sys.platform == "win32":  # or the taskbar would show Python's icon
+            ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("mlab")
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and _open:  # a double click, on a Mac
+            active = self.activeWindow()
+            window = active if isinstance(active, Window) else next(iter(_open))
+            window.open(event.file())
+            return True
+        return super().event(event)
+
+
 def show(run: Run | PathLike | None = None, block: bool = True) -> Window:
     """Open the window on a run, a lab, a file, or else the gallery.
 
@@ -24,8 +44,7 @@ def show(run: Run | PathLike | None = None, block: bool = True) -> Window:
     if QApplication.instance() is None:
         if fault := display_fault():
             raise InputError(fault)
-        app = QApplication(["mlab"])
-        app.setStyle("Fusion")
+        Application()
     others, window = set(_open), Window(opening)
     _open.add(window)
     window.closed.connect(_forget_closed)

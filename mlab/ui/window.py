@@ -33,6 +33,7 @@ from mlab.ui.files.chooser import Chooser
 from mlab.ui.files.fetching import Fetching
 from mlab.ui.files.opening import Opening, offers_data
 from mlab.ui.files.saving import Saving
+from mlab.ui.folders import autosave_folder, settings_file
 from mlab.ui.gallery.page import Gallery
 from mlab.ui.keys import claims
 from mlab.ui.lessons.editor import Editor
@@ -66,10 +67,8 @@ class Window(QMainWindow):
         self._theme_choice = "system"
         self._warned_of: object = None
         self._comparing = False
-        self.settings = QSettings(
-            QSettings.Format.IniFormat, QSettings.Scope.UserScope, "mlab", "mlab"
-        )
-        self.autosaves = Path(self.settings.fileName()).with_name("autosave")
+        self.settings = QSettings(str(settings_file()), QSettings.Format.IniFormat)
+        self.autosaves = autosave_folder()
         self.session = Session(self, self.autosaves)
         self._tenancy = Tenancy(self.session)
         self.tutor, self.sidebar = Tutor(self.session, self.settings), Sidebar()

@@ -24,6 +24,7 @@ from mlab.core.device import working_gpus
 from mlab.core.edits import Edit
 from mlab.core.errors import InputError
 from mlab.core.frame import Frame
+from mlab.edition import gpu_advice
 from mlab.labs import catalogue, load_lab
 from mlab.ui.player import Player
 from mlab.ui.shelf import Shelf
@@ -64,6 +65,7 @@ class Update:
     fitted: bool  # the canvas should move to the frame's view
     settled: bool  # nothing more will come until the next command
     gpus: tuple[str, ...]
+    gpu_advice: str
     heading_for: int | None
     pinned: Frame | None
     # Of the timeline, which a pinned run may take further than the live one.
@@ -254,6 +256,7 @@ class Worker:
                 fitted,
                 settled,
                 gpus,
+                gpu_advice(),
                 player.heading_for,
                 pinned,
                 player.clock.iteration,

@@ -1,4 +1,4 @@
-"""The gallery's start, a lesson's pace, two runs at once, the presenter, and grading."""
+"""The gallery's start, a lesson's pace, two runs at once, presenting and grading."""
 
 import os
 import subprocess
@@ -36,7 +36,7 @@ window.close()
 
 def test_the_gallery_is_up_and_searched_before_torch(tmp_path):
     def start():
-        began, own = time(), os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
+        began, own = time(), os.environ | {"MLAB_HOME": str(tmp_path)}
         said = subprocess.check_output(
             [sys.executable, "-c", START], env=own, text=True
         )
@@ -49,7 +49,7 @@ def test_the_gallery_is_up_and_searched_before_torch(tmp_path):
 
 
 def test_the_next_step_comes_at_once(open_window):
-    """To the first painted frame, with the text typeset, after a second on each step."""
+    """To the first painted frame, with its text typeset, after a second a step."""
     app, times = open_window("knn", size=SIZE), {}
     watch, tutor = Watch(app), app.window.tutor
     watch.on_paint = watch.painted.clear

@@ -239,7 +239,7 @@ app.exec()
 
 def test_start(tmp_path):
     def once():
-        began, env = time(), os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
+        began, env = time(), os.environ | {"MLAB_HOME": str(tmp_path)}
         said = subprocess.check_output([sys.executable, "-c", START], env=env)
         return [float(stamp) - began for stamp in said.split()[:2]]
 

@@ -46,7 +46,7 @@ def test_mlab_opens_on_every_lab_in_order_and_two_clicks_draw_a_point(open_windo
 def test_the_gallery_works_before_torch_has_loaded(tmp_path):
     script = f"""
 import os, sys
-os.environ["XDG_CONFIG_HOME"] = {str(tmp_path)!r}
+os.environ["MLAB_HOME"] = {str(tmp_path)!r}
 import mlab
 gallery = mlab.show(block=False).gallery
 for shelf in ("lessons", "goals"):

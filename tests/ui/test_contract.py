@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QLabel, QPushButton
 import mlab
 from mlab.labs import catalogue
 from mlab.ui.panel.article import to_page
-from mlab.ui.panel.typeset import to_image, to_svg
+from mlab.ui.panel.typeset import is_sound, to_image, to_svg
 from tests.driver import pixels
 from tests.support import ENDLESS, SCENES
 
@@ -23,6 +23,7 @@ def assert_typeset(latex, inline=False):
     from latex2mathml.converter import convert
 
     assert "\\" not in convert(latex), latex
+    assert is_sound(latex, inline), latex
     assert to_image(to_svg(latex, inline), "#000000", 1).width() > 3
 
 

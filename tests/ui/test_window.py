@@ -283,7 +283,7 @@ spin(100)
     "ending", ["", "app.window.close()", "mlab.show('svm', False)"]
 )
 def test_at_125_percent_clicks_land_and_exit_in_mid_run_is_clean(tmp_path, ending):
-    env = os.environ | {"QT_SCALE_FACTOR": "1.25", "XDG_CONFIG_HOME": str(tmp_path)}
+    env = os.environ | {"QT_SCALE_FACTOR": "1.25", "MLAB_HOME": str(tmp_path)}
     root = Path(__file__).parents[2]
     done = subprocess.run(
         [sys.executable, "-c", SCRIPT + ending], env=env, cwd=root, capture_output=True

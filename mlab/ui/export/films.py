@@ -17,6 +17,7 @@ from mlab.core.engine import Engine
 from mlab.core.errors import InputError
 from mlab.core.files import Progress
 from mlab.core.frame import Frame
+from mlab.edition import UNSEEN
 from mlab.ui.export.page import Look, Page
 
 _MOST_FRAMES = {".gif": 120, ".mp4": 300}
@@ -119,7 +120,12 @@ def _mp4(frames: Iterator[tuple[Image.Image, int]], path: Path, look: Look) -> N
     with (
         tempfile.TemporaryFile() as log,
         subprocess.Popen(
-            command, bufsize=0, stdin=subprocess.PIPE, stdout=log, stderr=log
+            command,
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=log,
+            stderr=log,
+            creationflags=UNSEEN,
         ) as encoder,
     ):
         assert encoder.stdin is not None

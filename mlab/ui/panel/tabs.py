@@ -15,7 +15,7 @@ from mlab.ui.panel.code import Code
 from mlab.ui.panel.controls import Controls
 from mlab.ui.session import Session
 from mlab.ui.theme import LESSON_WIDTH, PANEL_WIDTHS
-from mlab.ui.widgets import Buttons, Picker, button, column, row
+from mlab.ui.widgets import Buttons, Picker, button, column, label, row
 from mlab.ui.worker import Update
 
 TABS = {"controls": "Controls", "theory": "Theory", "code": "Code"}
@@ -61,7 +61,12 @@ class Panel(QFrame):
         self.tally = button("Checks", "Show the live checks.", "fold")
         self.tally.clicked.connect(self._show_checks)
         foot = row(self.device, None, self.tally, margins=(13, 0, 16, 4))
-        self.setLayout(column(top, self._pages, foot, gap=2, margins=(1, 0, 0, 0)))
+        self.advice = label(style="note", wrap=True)
+        self.advice.setContentsMargins(15, 2, 16, 0)
+        self.advice.hide()
+        self.setLayout(
+            column(top, self._pages, self.advice, foot, gap=2, margins=(1, 0, 0, 0))
+        )
         self.show_tab("controls")
         tutor.changed.connect(self._follow_lesson)
 
@@ -95,6 +100,8 @@ class Panel(QFrame):
             self.tally.setVisible(
                 bool(frame.checks) and not self.controls.findings.isHidden()
             )
+        self.advice.setText(update.gpu_advice)
+        self.advice.setVisible(bool(update.gpu_advice))
         best = next(iter(update.gpus), "cpu").upper()
         words = {"auto": f"{best} (automatic)"} | {
             k: k.upper() for k in ("cpu", *update.gpus)

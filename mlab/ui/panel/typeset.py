@@ -11,6 +11,8 @@ from PySide6.QtSvg import QSvgRenderer
 _SIZE = 15
 _LONGEST, _MOST_GROUPS, _WIDEST = 600, 80, 2_000
 _MACRO = re.compile(r"\\(def|(re)?new(command|environment)|DeclareMathOperator)")
+_REFUSED = r"\text{[formula too long, or with macros]}"
+_FAULTY = r"\text{[formula with a mistake]}"
 _INK = "#010203"  # a stand-in, swapped for the theme's colour
 _AXIS = 0.29 * _SIZE  # the height above the baseline that Qt centres an image on
 
@@ -24,10 +26,14 @@ def to_svg(latex: str, inline: bool = False) -> str:
             or latex.count("{") > _MOST_GROUPS
             or _MACRO.search(latex)
         ):
-            return _set(r"\text{[formula too long, or with macros]}", inline)
+            return _set(_REFUSED, inline)
         return _set(latex, inline)
     except Exception:  # the library raises many kinds
-        return _set(r"\text{[formula with a mistake]}", inline)
+        return _set(_FAULTY, inline)
+
+
+def is_sound(latex: str, inline: bool = False) -> bool:
+    return to_svg(latex, inline) not in (to_svg(s, inline) for s in (_REFUSED, _FAULTY))
 
 
 def _set(latex: str, inline: bool) -> str:

@@ -1,0 +1,1 @@
+@"%~dp0python\python.exe" -I -B -m mlab %*

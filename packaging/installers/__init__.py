@@ -1,0 +1,1 @@
+"""How each artefact is built. Standard library only."""
