@@ -224,12 +224,11 @@ class Engine:
         self._timeline = Timeline(self.contract, self.problem)
         return self
 
-    def retry(self) -> Self:
-        """Begin the same timeline again, now that a model that it lacked is here."""
-        record = replace(self.record(), marks=(), phases=0)
-        self._timeline = Timeline.of(
-            self.contract, replace(record, iteration=record.first)
-        )
+    def retry(self, *, seconds: float = math.inf) -> Self:
+        """Replay the timeline, now that a model that it lacked may be here."""
+        record = self.record()
+        self._timeline = Timeline.of(self.contract, record)
+        self.catch_up(record, seconds)
         return self
 
     def _advance(self, done: Callable[[], bool], seconds: float) -> Self:

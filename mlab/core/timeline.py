@@ -67,6 +67,7 @@ class Timeline:
         self.phases_taken = 0  # of the iteration under way
         self._phases: Iterator[Phase] | None = None
         self._unsaved = 0.0  # seconds spent on this iteration
+        self._saved_at: tuple[int, int] | None = None  # iteration and phases
 
     @classmethod
     def of(cls, lab: Lab[Any, Any], record: Record) -> "Timeline":
@@ -74,10 +75,17 @@ class Timeline:
         timeline = cls(lab, record.origin, record.first)
         timeline.history.adopt(record)
         timeline._restore(timeline.history.before(record.iteration))
+        timeline._saved_at = record.iteration, record.phases
         return timeline
 
     def record(self) -> Record:
+        """A missing model costs a saved run neither its steps nor its position."""
         record = self.history.record_of(self.now, self.phases_taken)
+        if any(mark.ending and mark.ending.lacks for mark in record.marks):
+            record = replace(record, marks=())  # they hold no state to go on from
+        if self._saved_at and self.now.ending and self.now.ending.lacks:
+            iteration, phases = self._saved_at
+            record = replace(record, iteration=iteration, phases=phases)
         return replace(record, origin=self._as_shown(record.origin, self.now.problem))
 
     @property
@@ -153,7 +161,7 @@ class Timeline:
         began = perf_counter()
         after = self._refitted(new)
         self.history.record(self.now, edits)
-        self.now = after
+        self.now, self._saved_at = after, None
         self.history.passed(after, perf_counter() - began)
         return self
 

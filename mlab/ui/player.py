@@ -147,6 +147,7 @@ class Player:
             self.run = runs[lab]
             if lab not in self._on_device:
                 self.run.set_device(self._device)
+            self.retry()
         elif record := self.shelf.restore(lab):
             self.run = runs[lab]
             self._goal = partial(self.run.catch_up, record)
@@ -220,11 +221,15 @@ class Player:
         self._follows, self._goal = True, partial(self.run.go_to, opens_at)
 
     def retry(self) -> None:
-        """A model has arrived. Any run that lacked one begins again."""
-        for run in self.shelf.runs.values():
-            if run.lacks and run.retry() is self.run:
-                self.wants_fit = True
-                self.seek(last) if (last := run.reach[1]) else self._show_opening()
+        """If the model that the run lacked has arrived, go where it was to be."""
+        if not self.run.lacks:
+            return
+        record, self.wants_fit = self.run.record(), True
+        self.run.retry(seconds=0)
+        if record.last or record.phases:
+            self._goal = partial(self.run.catch_up, record)
+        else:
+            self._show_opening()
 
     def use_device(self, choice: str) -> None:
         self.run.set_device(choice)
