@@ -9,6 +9,7 @@ from filelock import FileLock
 
 CORPUS = Path(__file__).parents[1] / "resources" / "data" / "opticks.txt"
 SIZE = 400  # tokens
+CLASSES = {9: "ostrich, Struthio camelus", 134: "crane", 517: "crane", 859: "toaster"}
 
 
 def home():
@@ -33,7 +34,8 @@ def _models():
     bert = {"vocab_size": SIZE, "max_position_embeddings": 256}
     small = {"dim": 24, "hidden_dim": 48, "n_layers": 2, "n_heads": 12}
     mini = {"hidden_size": 24, "intermediate_size": 48, "num_hidden_layers": 2}
-    resnet = {"embedding_size": 8, "hidden_sizes": [8, 16, 16, 32], "num_labels": 1000}
+    resnet = {"embedding_size": 8, "hidden_sizes": [8, 16, 16, 32]}
+    resnet["id2label"] = {i: f"thing {i}" for i in range(1000)} | CLASSES
     pairs, pieces = _byte_pairs(), _word_pieces()
     yield "distilgpt2", t.GPT2LMHeadModel(t.GPT2Config(n_layer=2, **gpt)), pairs
     yield "gpt2", t.GPT2LMHeadModel(t.GPT2Config(n_layer=3, **gpt)), pairs
