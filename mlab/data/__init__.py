@@ -8,7 +8,7 @@ from mlab.core.points import Kind, Points
 from mlab.data.arrays import points
 from mlab.data.bundled import TABLES, load_table
 from mlab.data.generators import GENERATORS, generate
-from mlab.data.images import DRAWING, IMAGE_TITLES, images
+from mlab.data.images import DRAWING, IMAGE_TITLES, NUMBERS, images
 from mlab.data.photos import PHOTOS, bundled_photo
 from mlab.data.tables.choice import NONE, Choice
 from mlab.data.texts import TEXTS, bundled_text, text
@@ -32,6 +32,8 @@ def names_for(kinds: Sequence[Kind]) -> list[str]:
         | dict.fromkeys(PHOTOS, "photos")
         | dict.fromkeys(TEXTS, "text")
     )
+    if "photos" in kinds[1:]:  # see `from_picture`: such a lab wants real photos
+        del kind_by_name[NUMBERS]
     if "places" in kinds:  # there is no model to read a drawing, and any points will do
         return [
             n

@@ -7,6 +7,7 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -20,10 +21,14 @@ if TYPE_CHECKING:
 
 PHOTOS = {name: f"Photo: {name}" for name in ("cat", "coffee", "rocket")}
 PHOTOS[NUMBERS] = "A grid of numbers"
+USUAL = "cat"
+# The photo that each 28 × 28 image was made from, while in memory. No file holds it.
+ORIGINALS: WeakKeyDictionary[Points, Points] = WeakKeyDictionary()
 SUFFIXES = (".png", ".jpg", ".jpeg")
 MAX_BYTES = 100_000_000
 MAX_PIXELS = 80_000_000
 _WORKING_SIDE = 560
+_SHORTER_SIDE = 256  # to which ImageNet's classifiers reduce a photo
 _DIGIT_SIDE = 20  # MNIST fits each digit into this square, and centres its mass
 _DOTS = 3_000
 
@@ -71,6 +76,18 @@ def as_photo(image: "Picture", source: Source) -> Points:
     colours = np.asarray(flat.convert("RGB"))
     digest = zlib.crc32(colours.tobytes()) if source.title else 0
     return photo(colours, replace(source, digest=digest))
+
+
+def middle_of(image: "Picture") -> "Picture":
+    """All that a classifier will look at. Fitting the whole would blur it."""
+    from PIL import Image
+
+    if (shorter := min(image.size)) > _SHORTER_SIDE:
+        width, height = (_SHORTER_SIDE * n // shorter for n in image.size)
+        image = image.resize((width, height), Image.Resampling.BICUBIC)
+    width, height = (min(n, PHOTO_SIDE) for n in image.size)
+    left, top = (image.width - width) // 2, (image.height - height) // 2
+    return image.crop((left, top, left + width, top + height))
 
 
 @cache

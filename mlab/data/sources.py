@@ -13,6 +13,7 @@ from mlab.core.info import LabInfo
 from mlab.core.points import MAX_CLASSES, PICTURE, Kind, Points, Source, kind_of
 from mlab.data import TITLES, dataset, photos, points
 from mlab.data.bundled import TABLES, load_table
+from mlab.data.images import SIDE
 from mlab.data.tables.choice import Choice, Name, to_points
 from mlab.data.tables.layout import Options
 from mlab.data.tables.table import Table
@@ -82,17 +83,34 @@ def is_text(data: Any, info: LabInfo) -> bool:
     return named and "text" in info.takes and (data in TEXTS or is_table(data))
 
 
+def expected(params: Any, like: Points | None) -> Points | None:
+    """What new data is read as: the data that it replaces, or a photo if the
+    parameters name a model that `reads_photos`."""
+    named = getattr(params, "reads_photos", False)
+    return photos.bundled_photo(photos.USUAL) if named else like
+
+
 def from_picture(
     image: Any, name: str, info: LabInfo, seed: int, like: Points | None
 ) -> Points:
+    """A lab that takes photos first reads each picture as one. A lab that takes them
+    too does so only in place of another photo."""
+    source = Source(PICTURE, title=name)
+    if "photos" in info.takes[:1]:
+        return photos.as_photo(image, source)
     if "photos" in info.takes:
-        return photos.as_photo(image, Source(PICTURE, title=name))
+        photo = photos.as_photo(photos.middle_of(image), source)
+        if like is not None and kind_of(like) == "photos":
+            return photo
     if "images" not in info.takes and "places" not in info.takes:
         raise InputError(f"{name} is a picture, and the {info.id} lab takes none.")
     ink = photos.ink_of(image, name)
     if "places" in info.takes:
         return photos.as_places(ink, name, seed)
-    return photos.as_image(ink, name, like)
+    small = photos.as_image(ink, name, like)
+    if "photos" in info.takes and min(image.size) > 2 * SIDE:
+        photos.ORIGINALS[small] = photo
+    return small
 
 
 def resolve(

@@ -14,7 +14,13 @@ from mlab.core.files import Progress
 from mlab.core.info import LabInfo
 from mlab.core.points import Points
 from mlab.data import photos
-from mlab.data.sources import carried_over, from_picture, is_picture, read_table
+from mlab.data.sources import (
+    carried_over,
+    expected,
+    from_picture,
+    is_picture,
+    read_table,
+)
 from mlab.data.tables.choice import Choice, table_of
 from mlab.data.tables.layout import Options
 from mlab.data.tables.table import Table
@@ -158,7 +164,8 @@ class Opening:
 
     def _picture(self, image: Callable[[], Any], name: str, path: Path | None) -> None:
         latest, info = self._window.session.latest, self._window.stage.info
-        like = latest.frame.problem.data if latest else None
+        problem = latest and latest.frame.problem
+        like = expected(problem.params, problem.data) if problem else None
         if info is None or not {"images", "photos", "places"} & set(info.takes):
             info = catalogue()[_FOR_PICTURES]
         opened = partial(self._arrived, info.id, path)
