@@ -12,14 +12,14 @@ from mlab.core.errors import InputError, unknown
 from mlab.core.files import PathLike, Progress, as_path, unwatched
 from mlab.core.history import Record
 from mlab.core.info import LabInfo, Scene
-from mlab.core.params import updated
+from mlab.core.params import following, updated
 from mlab.core.points import Images, Points
 from mlab.core.view import View
 from mlab.data import dataset, points
 from mlab.data.arrays import numbers
 from mlab.data.fetching import named
 from mlab.data.images import SIDE
-from mlab.data.sources import PICKS, Picks, resolve
+from mlab.data.sources import PICKS, Picks, expected, resolve
 from mlab.desktop import drawing_fault
 from mlab.export import suffix_of
 from mlab.export.script import write_script
@@ -37,7 +37,9 @@ def scene_problem(info: LabInfo, scene: Scene, seed: int) -> Problem:
         curve = list(info.takes) == ["targets"]
         data = resolve((x, y), info, Picks(), seed) if curve else points(x, y)
         return Problem(data, params, seed, scene.name)
-    problem = Problem(dataset(**scene.data, seed=seed), params, seed, scene.name)
+    data = dataset(**scene.data, seed=seed)
+    params = updated(following(params, points([]), data), scene.params)
+    problem = Problem(data, params, seed, scene.name)
     for *place, label in scene.points:
         if problem.data.regression:
             extra = Add(np.array([[*place, label]]))
@@ -52,6 +54,7 @@ def _resolved(
 ) -> Points:
     data = data.handover if isinstance(data, Engine) else data
     standardize = getattr(problem.params, "standardize", False)
+    like = expected(problem.params, like)
     return resolve(data, info, picks, problem.seed, standardize, like)
 
 
@@ -76,13 +79,20 @@ class Run(Engine):
             problem = scene_problem(info, info.scene(scene), seed)
         else:
             problem = Problem(points([]), info.params())
-        problem = Reseed(seed).apply(Set(named(info.params, settings)).apply(problem))
+        chosen = Set(named(info.params, settings))
+        problem = Reseed(seed).apply(chosen.apply(problem))
+        called_for = expected(problem.params, None)
+        if data is None and scene is None and called_for is not None:
+            problem = Load(called_for).apply(problem)
         if data is None:
             source = problem.data.source
             data = source.name if source and picks.given else problem.data
         own = _resolved(data, info, picks, problem, problem.data if scene else None)
-        problem = replace(problem, data=own, device=Device.choose(device))
-        super().__init__(info, load_lab(info), problem)
+        params = following(problem.params, problem.data, own)
+        problem = replace(
+            problem, data=own, params=params, device=Device.choose(device)
+        )
+        super().__init__(info, load_lab(info), chosen.apply(problem))
 
     @classmethod
     def of(cls, info: LabInfo, record: Record) -> Self:
@@ -153,7 +163,7 @@ class Run(Engine):
                 )
             return self._ask_model(self.contract.predict, np.array(texts, object))
         x = numbers("points", points).copy()
-        shape = (
+        shape = self.contract.input_shape(self.data, self.problem.params) or (
             (1, SIDE, SIDE) if isinstance(self.data, Images) else (self.data.inputs,)
         )
         if x.ndim <= 1 and (shape == (1,) or x.size in (0, *shape)):

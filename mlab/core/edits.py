@@ -9,7 +9,7 @@ import numpy as np
 
 from mlab.core.device import CPU, Device
 from mlab.core.frozen import Frozen
-from mlab.core.params import SEED, updated
+from mlab.core.params import SEED, following, updated
 from mlab.core.points import Images, Label, Points, kind_of
 
 
@@ -74,7 +74,9 @@ class Load:
     def apply(self, problem: Problem) -> Problem:
         old, new = problem.data.source, self.data.source
         akin = old and new and (old.name, old.title) == (new.name, new.title)
-        return replace(problem, data=self.data, scene=problem.scene if akin else None)
+        params = following(problem.params, problem.data, self.data)
+        scene = problem.scene if akin else None
+        return replace(problem, data=self.data, params=params, scene=scene)
 
 
 @dataclass(frozen=True, eq=False)

@@ -131,6 +131,8 @@ class Lab(Generic[S, P]):
     results: Callable[[Moment[S, P]], dict[str, Any]]
     predict: Callable[[Moment[S, P], np.ndarray], np.ndarray]
     reads_text: bool = False  # `predict` gets an array of str rather than of points
+    # Of one input to `predict`, where that is neither a point nor a 28 × 28 image.
+    input_shape: Callable[[Points, P], tuple[int, ...] | None] = lambda data, p: None
     field: Callable[[Moment[S, P], View], np.ndarray] | None = None  # images have none
     checks: Callable[[Moment[S, P]], list[Check]]
     model: Callable[[Moment[S, P]], Any] | None = None

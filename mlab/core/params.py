@@ -302,6 +302,20 @@ def updated(params: Any, changes: Mapping[str, Any]) -> Any:
     )
 
 
+def following(params: Any, old: Points, new: Points) -> Any:
+    """`params` for other data. A method `usual(data)` names the defaults that are
+    different on that data, and whatever stood at its default takes the new one."""
+    if not hasattr(params, "usual"):
+        return params
+    before, after, plain = params.usual(old), params.usual(new), type(params)
+    moved = {
+        name: after.get(name, getattr(plain, name))
+        for name in before | after
+        if getattr(params, name) == before.get(name, getattr(plain, name))
+    }
+    return replace(params, **moved)
+
+
 def differing(old: Any, new: Any) -> list[Spec]:
     return [
         spec
