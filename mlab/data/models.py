@@ -5,8 +5,10 @@ saved file means the same on every computer.
 """
 
 import json
+import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
@@ -137,24 +139,46 @@ def folders_file() -> Path:
     return Path(constants.HF_HOME) / "mlab-folders.json"
 
 
-def picked_folders() -> dict[str, str]:
-    file = folders_file()
-    return json.loads(file.read_text("utf-8")) if file.is_file() else {}
+def picked_folders() -> dict[str, Any]:
+    """A damaged list counts as empty: its folders need only be picked again."""
+    try:
+        picked = json.loads(folders_file().read_bytes())
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return picked if isinstance(picked, dict) else {}
+
+
+def entry_for(folder: Path) -> dict[str, Any]:
+    """For that list. Once the weights change, the entry no longer fits."""
+    about = (folder / WEIGHTS).stat()
+    return {"folder": str(folder), "size": about.st_size, "time": about.st_mtime_ns}
+
+
+def _picked(name: str) -> Path | None:
+    entry = picked_folders().get(identity(name))
+    if isinstance(entry, str):  # written by hand, and taken on trust
+        return Path(entry)
+    with suppress(OSError, LookupError, TypeError, ValueError):
+        if entry and entry == entry_for(folder := Path(entry["folder"])):
+            return folder
+    return None
+
+
+def cache_of(model: OnHub) -> Path:
+    """Where Hugging Face's own libraries keep it too."""
+    from huggingface_hub import constants
+
+    repository = "--".join(["models", *model.repository.split("/")])
+    return Path(constants.HF_HUB_CACHE, repository, "snapshots", model.revision)
 
 
 def folder_of(name: str) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
-
     model = HUB.get(name)
-    places = [picked_folders().get(identity(name))]
-    if model:
-        found = try_to_load_from_cache(
-            model.repository, WEIGHTS, revision=model.revision
-        )
-        places.append(str(Path(found).parent) if isinstance(found, str) else None)
     needed = model.files if model else (WEIGHTS, "config.json")
-    folders = (Path(place) for place in places if place)
-    return next((f for f in folders if all((f / n).is_file() for n in needed)), None)
+    for folder in (_picked(name), cache_of(model) if model else None):
+        if folder and all(os.path.isfile(folder / file) for file in needed):
+            return folder
+    return None
 
 
 def lacking(names: Iterable[str]) -> Ending | None:
@@ -165,7 +189,8 @@ def lacking(names: Iterable[str]) -> Ending | None:
     if not (missing := tuple(name for name in wanted if not folder_of(name))):
         return None
     if own := tuple(name for name in missing if name not in HUB):
-        message = f"The model {title_of(own[0])} is not here: choose its folder."
+        title = title_of(own[0])
+        message = f"The model {title} is not here, or has changed: choose its folder."
         return Ending("needs-data", message, lacks=own)
     return Ending(
         "needs-data",

@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mlab.core.edits import Set
+from mlab.core.frame import Frame
 from mlab.data import fetching
 from mlab.data.models import download_size, identity, title_of
 from mlab.ui.jobs import Job
 from mlab.ui.player import Player
+from mlab.ui.worker import Trouble
 
 if TYPE_CHECKING:
     from mlab.ui.window import Window
@@ -43,19 +45,29 @@ class Fetching:
 
     def open_folder(self, folder: Path, param: str = "") -> None:
         if latest := self._window.session.latest:
-            frame = latest.frame
-            values = vars(frame.problem.params)
-            lacking = {n: v for n, v in values.items() if v in frame.lacks}
             self._window.jobs.start(
                 f"Reading {folder.name}",
                 partial(fetching.adopt, folder),
-                partial(self._use, frame.lab, param, lacking),
+                partial(self._use, latest.frame, param),
             )
 
-    def _use(self, lab: str, param: str, lacking: dict[str, str], name: str) -> None:
+    def _use(self, frame: Frame, param: str, name: str) -> None:
         session, shown = self._window.session, self._window.stage.info
-        if not param and identity(name) not in map(identity, lacking.values()):
-            param = next(iter(lacking), "")
-        if param and shown and shown.id == lab:
+        another = identity(name) not in map(identity, frame.lacks)
+        if another and not param and frame.lacks:
+            # A change of model would throw a saved run's steps away.
+            param = "" if frame.reach[1] else _naming(frame)
+            if not param:
+                wanted = " or ".join(map(title_of, frame.lacks))
+                news = f"That folder holds another model than {wanted}."
+                session.troubled.emit(Trouble(news))
+                return
+        if param and shown and shown.id == frame.lab:
             session.edit([Set({param: name})])
         session.send(Player.retry)
+
+
+def _naming(frame: Frame) -> str:
+    """The parameter that names a model which is not here."""
+    values = vars(frame.problem.params)
+    return next((n for n, v in values.items() if v in frame.lacks), "")
