@@ -16,9 +16,10 @@ from mlab.core.pairs import needs_classes
 from mlab.core.points import Images, Points
 from mlab.core.view import View
 from mlab.data.images import SIDE, images, set_of
-from mlab.labs.attacks import victims
-from mlab.labs.attacks.params import MODELS, OWN, PROJECTED, Params
-from mlab.labs.attacks.victims import Victim
+from mlab.labs.attacks import photo, victims
+from mlab.labs.attacks.params import MODELS, OWN, PROJECTED, Params, is_photo
+from mlab.labs.attacks.photo import PhotoVictim
+from mlab.labs.attacks.victims import AnyVictim
 from mlab.ml.attacks.base import Attack, Plan, length
 from mlab.ml.attacks.bounded import Ascent, Pgd, QueryOnly
 from mlab.ml.attacks.minimal import SEARCH_ROUNDS, CarliniWagner, Lbfgs, Saliency
@@ -34,6 +35,7 @@ ATTACKS: dict[str, type[Attack]] = {
     "saliency": Saliency,
 }
 _IMAGE_WORK = 2.4e6  # multiply-adds, forward and back, for one image
+_PHOTO_WORK = 8e9
 _AT_ONCE = {"cpu": 128, "gpu": 32_768}  # inputs; few enough that Pause is prompt
 
 
@@ -42,7 +44,7 @@ class Siege:
     """The attack on one model. In a curve, each input has a row for each ε."""
 
     kind: str
-    victim: Victim
+    victim: AnyVictim
     attack: Attack
     right: np.ndarray  # per input: whether the model got it right to begin with
 
@@ -133,6 +135,8 @@ def accuracies(siege: Siege, p: Params) -> np.ndarray:
 
 
 def needs(data: Points, p: Params) -> Ending | None:
+    if is_photo(data) or p.reads_photos:
+        return photo.needs(data, p)
     if isinstance(data, Images):
         if data.network and (why := flaw(data.network)):
             shipped = Offer("Use the shipped model", Load(images(set_of(data))))
@@ -140,23 +144,27 @@ def needs(data: Points, p: Params) -> Ending | None:
             return Ending("needs-data", message, (shipped,))
         blank = data.drawing is not None and not data.drawing.any()
         wait = Ending("needs-data", "Draw a digit in the blue frame.")
-        return wait if blank and p.mode == "single" else None
+        return wait if blank and p.mode == "single" else _needs_target(data, p)
     if data.inputs == 1:
         return Ending("needs-data", "The plane view needs points with two inputs.")
+    return _needs_target(data, p) or needs_classes(data)
+
+
+def _needs_target(data: Points, p: Params) -> Ending | None:
     if p.mode == "single" and p.target is not None and p.target >= len(data.classes):
         offer = Offer("Any wrong class", Set({"target": None}))
         message = (
             f"The target must be below {len(data.classes)}, the number of classes."
         )
         return Ending("needs-data", message, (offer,))
-    return needs_classes(data)
+    return None
 
 
 def _place(data: Points, p: Params, device: Device) -> torch.device:
     rows = p.count * len(p.epsilons) if p.mode == "curve" else 1
     rows *= p.queries if p.method == "query" else 1
     if isinstance(data, Images):
-        return device.for_floats(rows * _IMAGE_WORK)
+        return device.for_floats(_PHOTO_WORK if is_photo(data) else rows * _IMAGE_WORK)
     return device.for_doubles(rows * 3_000)
 
 
@@ -166,7 +174,7 @@ def start(data: Points, p: Params, rng: np.random.Generator, device: Device) -> 
     x, labels = victims.inputs(data, p, models[0])
     sieges = []
     for kind, model in zip(p.models(data), models, strict=True):
-        attack = _attack(x, labels, data, p, copy.deepcopy(rng))
+        attack = _attack(x, labels, model, data, p, copy.deepcopy(rng))
         attack.move_to(place)
         right = model.logits(x).argmax(axis=1) == labels
         sieges.append(Siege(kind, model, attack, right))
@@ -174,11 +182,20 @@ def start(data: Points, p: Params, rng: np.random.Generator, device: Device) -> 
 
 
 def _attack(
-    x: np.ndarray, labels: np.ndarray, data: Points, p: Params, rng: np.random.Generator
+    x: np.ndarray,
+    labels: np.ndarray,
+    victim: AnyVictim,
+    data: Points,
+    p: Params,
+    rng: np.random.Generator,
 ) -> Attack:
     kind, curve, pixels = ATTACKS[p.method], p.mode == "curve", isinstance(data, Images)
     budgets = p.epsilons if curve and not kind.minimal else (p.epsilon,)
-    target = None if curve else p.target
+    target, side = None if curve else p.target, SIDE * pixels
+    usual_stride = 0.2 * (1 if pixels else float(data.x.std(axis=0).mean()))
+    if isinstance(victim, PhotoVictim):
+        target, side = photo.target_of(p, victim.about), victim.about.side
+        usual_stride = 1 / 255
     plan = Plan(
         steps=1 if p.method == "fgsm" else p.steps,
         rounds=p.restarts
@@ -191,16 +208,15 @@ def _attack(
         targeted=target is not None,
         random_start=p.random_start and p.method in PROJECTED,
         queries=p.queries * (p.method == "query"),
-        side=SIDE * pixels,
+        side=side,
+        photo=is_photo(data),
     )
     x0 = torch.tensor(x).repeat(len(budgets), 1)
     aim = torch.tensor(labels if target is None else [target]).repeat(len(budgets))
     epsilon = x0.new_tensor(budgets).repeat_interleave(len(x))[:, None]
     stride = epsilon / plan.steps * (2.5 if p.method in PROJECTED else 1)
     if kind.minimal:
-        stride = torch.full_like(
-            stride, 0.2 * (1 if pixels else float(data.x.std(axis=0).mean()))
-        )
+        stride = torch.full_like(stride, usual_stride)
     if p.step_size is not None and p.method != "fgsm" and not curve:
         stride = torch.full_like(stride, p.step_size)
     return kind(x0, aim, epsilon, stride, plan, rng)
@@ -242,6 +258,15 @@ def best(siege: Siege) -> np.ndarray:
     return siege.attack.best[0].cpu().numpy().copy()
 
 
+def shown(m: Now, siege: Siege) -> np.ndarray:
+    """The current attempt while the attack runs, and its best once it has ended."""
+    if m.status == "converged":
+        return best(siege)
+    if siege is m.state.sieges[0] and m.phase and m.phase.name in ("gradient", "step"):
+        return m.phase["moved" if m.phase.name == "step" else "x"][0].cpu().numpy()
+    return siege.trail[-1]
+
+
 RESULTS = ("original", "adversarial", "label", "prediction", "success", "distance")
 
 
@@ -256,7 +281,8 @@ def results(m: Now) -> dict[str, Any]:
             "epsilons": np.array(p.epsilons),
             "accuracy": float(s.sieges[0].right.mean()),
         } | curves
-    shape = (1, SIDE, SIDE) if isinstance(m.data, Images) else (2,)
+    side = s.attack.plan.side
+    shape = (-1, side, side) if side else (2,)
     found: dict[str, Any] = {
         "original": s.x[0].reshape(shape).copy(),
         "label": _name(m, s.labels[0]),
@@ -264,7 +290,7 @@ def results(m: Now) -> dict[str, Any]:
     for prefix, siege in zip(("", "other_"), s.sieges, strict=False):
         x = best(siege)
         said, aim = int(log_chances(siege, x).argmax()), int(siege.attack.aim[0])
-        fooled = said != s.labels[0] and (p.target is None or said == aim)
+        fooled = said != s.labels[0] and (not siege.attack.plan.targeted or said == aim)
         found |= {
             f"{prefix}adversarial": x.reshape(shape),
             f"{prefix}prediction": _name(m, said),
@@ -272,6 +298,13 @@ def results(m: Now) -> dict[str, Any]:
             f"{prefix}distance": distance(
                 x - s.x[0], "l2" if siege.attack.minimal else p.norm
             ),
+        }
+    if isinstance(victim := s.sieges[0].victim, PhotoVictim):
+        chances = np.exp(log_chances(s.sieges[0], best(s.sieges[0])))
+        found |= {
+            "label_name": photo.word(victim.about, found["label"]),
+            "prediction_name": photo.word(victim.about, found["prediction"]),
+            "confidence": float(chances.max()),
         }
     return found
 
@@ -294,7 +327,7 @@ def field(m: Now, view: View) -> np.ndarray:
     return class_field(m.state.sieges[0].victim, m.data, view)
 
 
-def class_field(victim: Victim, data: Points, view: View) -> np.ndarray:
+def class_field(victim: AnyVictim, data: Points, view: View) -> np.ndarray:
     logits = victim.logits(view.places).reshape(view.height, view.width, -1)
     if len(data.present) > 2:
         return logits.argmax(axis=-1)

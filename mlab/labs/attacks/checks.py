@@ -1,6 +1,9 @@
 """Hölder's inequality, the budgets, and the one case with an exact answer."""
 
+from functools import lru_cache
+
 import numpy as np
+import torch
 
 from mlab.core.checks import Check, Theorem
 from mlab.core.lab import LastPhase
@@ -8,6 +11,7 @@ from mlab.core.points import Images
 from mlab.core.words import num
 from mlab.labs.attacks.algorithm import Now, best
 from mlab.labs.attacks.params import BOUNDED
+from mlab.labs.attacks.photo import PhotoVictim, as_bytes, word
 
 HOLDER = Theorem("The step attains Hölder's bound")
 BUDGET = Theorem("The change stays within its limit")
@@ -86,6 +90,8 @@ def _real(m: Now) -> Check:
     rows = attack.fooled.nonzero()[:, 0]
     if not len(rows):
         return REAL.pending("No success to test")
+    if isinstance(siege.victim, PhotoVictim):
+        return _real_photo(m, siege.victim)
     rows = rows[:: 1 + len(rows) // 200]
     logits, aim = (
         siege.victim.logits(attack.best[rows].cpu().numpy()),
@@ -96,6 +102,27 @@ def _real(m: Now) -> Check:
     lead = (own - logits.max(axis=1)) * (1 if attack.plan.targeted else -1)
     real = int((lead >= -1e-3).sum())  # batches of other sizes round differently
     return REAL.test(real == len(rows), f"{real:,} of {len(rows):,} tested")
+
+
+def _real_photo(m: Now, victim: PhotoVictim) -> Check:
+    """From the very bytes that are on screen."""
+    if m.status != "converged":
+        return REAL.pending("Tested when the attack ends")
+    attack, x = m.state.attack, best(m.state.sieges[0])
+    said = _reading(victim, as_bytes(x).tobytes())
+    whole = np.abs(255 * x - np.rint(255 * x)).max() < 1e-3
+    return REAL.test(
+        whole and (said == int(attack.aim[0])) == attack.plan.targeted,
+        f"The 8-bit photo on screen reads {word(victim.about, said)}",
+    )
+
+
+@lru_cache(4)
+def _reading(victim: PhotoVictim, colours: bytes) -> int:
+    side = victim.about.side
+    image = np.frombuffer(colours, np.uint8).reshape(1, side, side, 3) / 255
+    x = torch.from_numpy(image).permute(0, 3, 1, 2).float().to(victim.device)
+    return int(victim.net(x).argmax())
 
 
 def _exact(m: Now) -> Check:

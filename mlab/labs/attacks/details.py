@@ -1,5 +1,7 @@
 """Class bars, the loss, the norm balls and the formula."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mlab.core.figure import (
@@ -17,9 +19,10 @@ from mlab.core.figure import (
 from mlab.core.points import Images
 from mlab.core.words import num
 from mlab.data.images import SIDE
-from mlab.labs.attacks.algorithm import Now, Siege, budget, log_chances, measure
-from mlab.labs.attacks.figure import COLOURS, shown
-from mlab.labs.attacks.params import PROJECTED
+from mlab.labs.attacks.algorithm import Now, Siege, budget, log_chances, measure, shown
+from mlab.labs.attacks.figure import COLOURS
+from mlab.labs.attacks.params import PROJECTED, is_photo
+from mlab.labs.attacks.photo_figure import top_classes
 from mlab.ml.attacks.minimal import Penalised
 from mlab.ml.geometry import ball
 
@@ -28,10 +31,12 @@ _PENALISED = r"\min_\delta \; \|\delta\|_2^2 + c \cdot \text{loss}(x + \delta)"
 
 
 def details(m: Now) -> Details:
+    loss = "Target's loss" if m.state.attack.plan.targeted else "Loss"
     if m.params.mode == "curve":
         plots = [_progress(m, "Mean accuracy", 100), *_examples(m)]
+    elif is_photo(m.data):
+        plots = [*top_classes(m), replace(_progress(m, loss, 1), share=0.7)]
     else:
-        loss = "Target's loss" if m.params.target is not None else "Loss"
         plots = [_chances(m, siege) for siege in m.state.sieges] + [
             _progress(m, loss, 1)
         ]
@@ -49,7 +54,7 @@ def _formula(m: Now) -> Formula:
         changed = int((attack.x != attack.x0).sum(dim=1).max())
         return Formula(
             r"\text{pick the largest } g_i \cdot \text{room}_i",
-            f"{changed:,} of {attack.x.shape[1]} inputs changed",
+            f"{changed:,} of {attack.x.shape[1]:,} inputs changed",
         )
     sign = "-" if attack.plan.targeted else "+"
     stride = r"\varepsilon" if p.method == "fgsm" else r"\gamma"

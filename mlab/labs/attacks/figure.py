@@ -22,13 +22,13 @@ from mlab.core.figure import (
     Rings,
     Scores,
     Segments,
-    frame_of_tile,
 )
 from mlab.core.lab import only_points
 from mlab.core.points import Images, Points
 from mlab.core.view import Home, View
 from mlab.core.words import num, percent
 from mlab.data.images import SIDE
+from mlab.labs.attacks import photo_figure
 from mlab.labs.attacks.algorithm import (
     Now,
     Siege,
@@ -37,22 +37,24 @@ from mlab.labs.attacks.algorithm import (
     class_field,
     distance,
     log_chances,
+    shown,
 )
-from mlab.labs.attacks.params import BOUNDED, OWN, Params
+from mlab.labs.attacks.params import BOUNDED, OWN, Params, is_photo
+from mlab.labs.attacks.photo import as_a_photo
 from mlab.labs.attacks.story import NORMS, reading
-from mlab.labs.attacks.victims import Victim, attacked_point
+from mlab.labs.attacks.tiles import PITCH, framed, sign_before
+from mlab.labs.attacks.victims import AnyVictim, attacked_point
 from mlab.ml.geometry import ball, contours
 
 COLOURS = {"standard": "primal", OWN: "primal", "robust": "dual"}
-_PITCH = 1.2  # from one image to the next
 
 
 def home(data: Points, p: Params) -> Home:
-    if p.mode == "curve":
+    if p.mode == "curve" and not is_photo(data):
         top = max(p.epsilons) or 1
         return Home(np.array([(-0.02 * top, -5), (top, 104)]), None, tools=False)
     if isinstance(data, Images):
-        right = 1 + 2 * _PITCH * len(p.models(data))
+        right = 1 + 2 * PITCH * len(p.models(data))
         return Home(
             np.array([(0.1, -0.1), (right - 0.1, 1.1)]), np.ones(2), tools=False
         )
@@ -63,6 +65,8 @@ def home(data: Points, p: Params) -> Home:
 
 
 def picture(m: Now, view: View) -> Picture:
+    if is_photo(m.data):
+        return photo_figure.picture(m)
     if m.params.mode == "curve":
         return _curves(m)
     if isinstance(m.data, Images):
@@ -85,46 +89,27 @@ def picture(m: Now, view: View) -> Picture:
 def waiting(data: Points, p: Params) -> Picture:
     if not isinstance(data, Images):
         return only_points(data, p)
-    if data.drawing is None:  # it waits for a usable network
+    if data.photo is not None:
+        return photo_figure.waiting(data.photo, p)
+    if data.drawing is None:  # it waits for a usable network, or target
         return Picture(
-            (Note((0.5 + _PITCH, 0.5), "No model", "muted"),), None, axes=False
+            (Note((0.5 + PITCH, 0.5), "No model", "muted"),), None, axes=False
         )
     page = Heat.tile(data.drawing, (0, 1), (0, 0), "ink")
     return Picture((page, Pad((0, 0))), None, axes=False)
 
 
-def shown(m: Now, siege: Siege) -> np.ndarray:
-    """The current attempt while the attack runs, and its best once it has ended."""
-    if m.status == "converged":
-        return best(siege)
-    if siege is m.state.sieges[0] and m.phase and m.phase.name in ("gradient", "step"):
-        return m.phase["moved" if m.phase.name == "step" else "x"][0].cpu().numpy()
-    return siege.trail[-1]
-
-
-def _framed(tile: Heat, column: int, above: str, below: Note) -> list[Layer]:
-    left = column * _PITCH
-    return [
-        tile,
-        frame_of_tile((left, 0)),
-        Note((left + 0.5, 1), above, "muted", rise=11),
-        replace(below, place=(left + 0.5, 0), rise=-13),
-    ]
-
-
 def _digit(m: Now, siege: Siege, x: np.ndarray, column: int, title: str) -> list[Layer]:
-    tile = Heat.tile(x.reshape(SIDE, SIDE), (0, 1), (column * _PITCH, 0), "ink")
+    tile = Heat.tile(x.reshape(SIDE, SIDE), (0, 1), (column * PITCH, 0), "ink")
     right = log_chances(siege, x).argmax() == m.state.labels[0]
     said = Note((), reading(m.data, siege, x), "good" if right else "bad", heading=True)
-    return _framed(tile, column, title, said)
+    return framed(tile, column, title, said)
 
 
 def _original(m: Now) -> list[Layer]:
     drawn = isinstance(m.data, Images) and m.data.drawing is not None
-    return (
-        _digit(m, m.state.sieges[0], m.state.x[0], 0, "Original")
-        + [Pad((0, 0))] * drawn
-    )
+    title = "Yours, at 28 × 28" if as_a_photo(m.data) else "Original"
+    return _digit(m, m.state.sieges[0], m.state.x[0], 0, title) + [Pad((0, 0))] * drawn
 
 
 def _attacked(m: Now, siege: Siege, number: int) -> list[Layer]:
@@ -138,7 +123,7 @@ def _attacked(m: Now, siege: Siege, number: int) -> list[Layer]:
         values, title, sizes = m.phase["slope"][0].cpu().numpy(), "Gradient", "by pixel"
     reach = 1.4 * float(np.abs(values).max()) or 1.0
     tile = Heat.tile(
-        values.reshape(SIDE, SIDE), (-reach, reach), (column * _PITCH, 0), "signed"
+        values.reshape(SIDE, SIDE), (-reach, reach), (column * PITCH, 0), "signed"
     )
     if not number:
         tile = replace(
@@ -147,10 +132,10 @@ def _attacked(m: Now, siege: Siege, number: int) -> list[Layer]:
     result = siege.title if m.state.named else "Result"
     signs = {"+": column, "=": column + 1} if title == "Change" else {}
     return [
-        *_framed(tile, column, title, Note((), sizes, "muted")),
+        *framed(tile, column, title, Note((), sizes, "muted")),
         *_digit(m, siege, x, column + 1, result),
         *(
-            Note((at * _PITCH - (_PITCH - 1) / 2, 0.5), sign, rise=0, heading=True)
+            sign_before(at, sign)
             for sign, at in signs.items()
             if not (number and sign == "+")
         ),
@@ -158,7 +143,7 @@ def _attacked(m: Now, siege: Siege, number: int) -> list[Layer]:
 
 
 @lru_cache(4)
-def _ground(victim: Victim, data: Points, view: View) -> tuple[Layer, ...]:
+def _ground(victim: AnyVictim, data: Points, view: View) -> tuple[Layer, ...]:
     values = class_field(victim, data, view)
     if len(data.present) > 2:
         return (Regions.of(values, view),)

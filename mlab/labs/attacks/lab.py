@@ -1,5 +1,5 @@
 from mlab.core.lab import Lab
-from mlab.labs.attacks import algorithm, checks, details, figure, story, table
+from mlab.labs.attacks import algorithm, checks, details, figure, photo, story, table
 from mlab.ml.attacks.base import Attack
 from mlab.ml.attacks.bounded import Ascent
 from mlab.ml.attacks.minimal import Penalised
@@ -15,6 +15,7 @@ LAB = Lab(
     result_names=algorithm.RESULTS,
     results=algorithm.results,
     predict=algorithm.predict,
+    input_shape=photo.input_shape,
     field=algorithm.field,
     model=algorithm.model,
     checks=checks.checks,

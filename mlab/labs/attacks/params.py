@@ -2,9 +2,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlab.core.params import Choice, Number, Numbers, Position, Switch, param
-from mlab.core.points import Images, Points
+from mlab.core.params import Choice, Number, Numbers, Position, Switch, Words, param
+from mlab.core.points import Images, Points, kind_of
 from mlab.core.words import num
+from mlab.data.models import Model, titles
 
 METHODS = {
     "fgsm": "FGSM",
@@ -23,6 +24,12 @@ MODELS = {
     "robust": "the robust model",
     OWN: "your network",
 }
+RESNET = "resnet-50"  # the standard model for photos
+_PHOTO_EPSILON = {"linf": 0.008, "l2": 3.0}  # the first allows 2/255
+
+
+def is_photo(data: Points) -> bool:
+    return kind_of(data) == "photos"
 
 
 def network_of(data: Points) -> tuple[np.ndarray, ...]:
@@ -49,6 +56,8 @@ _EPSILONS = (0.0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3)
 
 def _budgets_for(norm: str, data: Points) -> dict[str, object]:
     """A change to hundreds of pixels is far longer in L2 than in L∞."""
+    if is_photo(data):
+        return {"epsilon": _PHOTO_EPSILON[norm]}
     times = 14 if norm == "l2" else 1
     budgets = [round(times * epsilon, 2) for epsilon in _EPSILONS]
     return (
@@ -61,7 +70,7 @@ _EPSILON = Number(
     "The largest change allowed. Pixels run from 0 to 1.",
     min=0,
     max=1e6,
-    span=(0.01, 5),
+    span=(0.004, 5),
     log=True,
     when=lambda p, data: _single(p, data) and p.method in BOUNDED,
     hint=lambda p, data: (
@@ -78,6 +87,7 @@ class Params:
             "Attack",
             "One input, step by step, or many at each of several budgets.",
             {"single": "One input", "curve": "A curve"},
+            when=lambda p, data: not is_photo(data),
             reframes=True,
         ),
     )
@@ -127,7 +137,7 @@ class Params:
             span=(0, 99),
             whole=True,
             when=lambda p, data: (
-                _single(p, data) and isinstance(data, Images) and data.drawing is None
+                _single(p, data) and kind_of(data) == "images" and data.drawing is None  # type: ignore[attr-defined]
             ),
         ),
     )
@@ -150,25 +160,38 @@ class Params:
             "Target class",
             "The class that the attacker wants, counting from 0.",
             min=0,
-            max=9,
+            max=999,
             span=(0, 9),
             whole=True,
             none="Any wrong class will do",
-            when=_single,
+            when=lambda p, data: (
+                _single(p, data) and not (is_photo(data) and p.target is None)
+            ),
             hint=lambda p, data: (
                 data.class_name(p.target)
-                if p.target in range(len(data.classes))
+                if p.target in range(len(data.classes)) and not is_photo(data)
                 else ""
             ),
         ),
     )
+    target_name: str = param(
+        "",
+        Words(
+            "Target class, or empty for any",
+            "For a photo: the name of a class, or part of one, such as terrier.",
+            most=200,
+            rows=1,
+            when=lambda p, data: is_photo(data) and p.target is None,
+        ),
+    )
     model: str = param(
         "standard",
-        Choice(
+        Model(
             "Model",
-            "The robust one was trained on attacked inputs.",
-            {"standard": "Standard", "robust": "Robust"},
-            when=lambda p, data: not network_of(data) or p.model == "robust",
+            "The robust one was trained on attacked inputs. ResNet-50 reads photos, "
+            "and is the standard one for them.",
+            {"standard": "Standard", "robust": "Robust", **titles(RESNET)},
+            when=lambda p, data: not network_of(data) or p.model != "standard",
             reframes=True,
         ),
     )
@@ -178,7 +201,9 @@ class Params:
             "Beside the other model",
             "Run the same attack on both.",
             reframes=True,
-            when=lambda p, data: not network_of(data) or p.model == "standard",
+            when=lambda p, data: (
+                not is_photo(data) and (not network_of(data) or p.model == "standard")
+            ),
         ),
     )
     classifier: str = param(
@@ -250,8 +275,24 @@ class Params:
     def random(self) -> bool:
         return self.method in PROJECTED
 
+    @property
+    def reads_photos(self) -> bool:
+        return self.model not in MODELS
+
+    @property
+    def photo_model(self) -> str:
+        return self.model if self.reads_photos else RESNET
+
+    def usual(self, data: Points) -> dict[str, object]:
+        """A photo needs a far smaller change, and each query takes far longer."""
+        budget = _PHOTO_EPSILON[self.norm]
+        on_photos = {"model": RESNET, "epsilon": budget, "queries": 20}
+        return on_photos if is_photo(data) else {}
+
     def models(self, data: Points) -> tuple[str, ...]:
         """The user's network takes the standard one's place, and always shows."""
+        if is_photo(data):
+            return ("standard",)
         plain = OWN if network_of(data) else "standard"
         if self.model == "standard":
             return (plain, "robust") if self.compare else (plain,)

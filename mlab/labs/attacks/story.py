@@ -19,13 +19,16 @@ from mlab.labs.attacks.algorithm import (
     finished,
     log_chances,
 )
-from mlab.labs.attacks.params import METHODS, OWN, PROJECTED, Params
+from mlab.labs.attacks.params import BOUNDED, METHODS, OWN, PROJECTED, Params
+from mlab.labs.attacks.photo import PhotoVictim, as_a_photo, in_255ths, word
 
 NORMS = {"linf": "L∞", "l2": "L2"}
 _COMPARE = Offer("Compare with the robust model", Set({"compare": True}))
 
 
-def class_word(data: Points, index: int) -> str:
+def class_word(data: Points, siege: Siege, index: int) -> str:
+    if isinstance(siege.victim, PhotoVictim):
+        return word(siege.victim.about, index)
     return (
         str(data.classes[index]) if isinstance(data, Images) else data.class_name(index)
     )
@@ -34,13 +37,13 @@ def class_word(data: Points, index: int) -> str:
 def reading(data: Points, siege: Siege, x: np.ndarray) -> str:
     chances = np.exp(log_chances(siege, x))
     sure = "over 99.9%" if chances.max() > 0.999 else percent(chances.max())
-    return f"{class_word(data, int(chances.argmax()))} ({sure})"
+    return f"{class_word(data, siege, int(chances.argmax()))} ({sure})"
 
 
 def ending(s: State, data: Points, p: Params) -> Ending | None:
     if not finished(s):
         return None
-    offers = (_COMPARE,) * (p.models(data) == (OWN,))
+    offers = (_COMPARE,) * (p.models(data) == (OWN,)) + as_a_photo(data)
     if p.mode == "curve":
         return Ending("converged", _curve_so_far(s, p), offers, "Done.")
     first, *other = (_outcome(s, siege, data, p) for siege in s.sieges)
@@ -52,14 +55,15 @@ def ending(s: State, data: Points, p: Params) -> Ending | None:
         + outcome.headline.lower()
         for siege, outcome in zip(s.sieges, (first, *other), strict=True)
     )
-    return Ending("converged", " ".join(said), headline="Done.")
+    return Ending("converged", " ".join(said), offers, "Done.")
 
 
 def _outcome(s: State, siege: Siege, data: Points, p: Params) -> Ending:
-    truth = class_word(data, s.labels[0])
+    truth = class_word(data, siege, s.labels[0])
     x, clean = best(siege), int(log_chances(siege, s.x[0]).argmax())
     said = reading(data, siege, x)
-    if not siege.right[0] or clean == p.target:
+    attack = siege.attack
+    if not siege.right[0] or (attack.plan.targeted and clean == int(attack.aim[0])):
         why = (
             "the target is the answer already"
             if siege.right[0]
@@ -70,14 +74,21 @@ def _outcome(s: State, siege: Siege, data: Points, p: Params) -> Ending:
         )
     norm = "l2" if siege.attack.minimal else p.norm
     change = f"{num(distance(x - s.x[0], norm))} in {NORMS[norm]}"
+    if attack.plan.photo and norm == "linf":
+        change = f"at most {in_255ths(x - s.x[0])}"
     if p.method == "saliency" and isinstance(data, Images):
-        change = count(int((x != s.x[0]).sum()), "pixel")
+        changed = (x != s.x[0]).reshape(-1, attack.plan.side**2).any(axis=0)
+        change = count(int(changed.sum()), "pixel")
     if siege.attack.fooled[0]:
         return Ending(
             "converged",
             f"A change of {change} turns {truth} into {said}.",
             headline="Fooled.",
         )
+    if attack.plan.photo and p.method in BOUNDED and p.epsilon < 1 / 255:
+        message = f"No change to an 8-bit pixel is less than 1/255, so it reads {said}."
+        if np.array_equal(x, s.x[0]):
+            return Ending("converged", message, headline="Not fooled.")
     stuck = " The gradient here is zero." * (not siege.attack.slope.any())
     message = (
         f"After a change of {change} it reads {said}.{stuck} "
@@ -108,6 +119,10 @@ def narrate(m: Now) -> str:
     siege, attack = s.sieges[0], s.attack
     if p.mode == "curve":
         return f"Step {attack.done} of {budget(s)}. {_curve_so_far(s, p)}"
+    if phase and "asked" in phase.facts:
+        return f"Query {phase['asked']:,} of {p.queries:,}, to guess one gradient."
+    if phase and phase.name == "ask":
+        return "The model has read a trial photo, which prepares the next move."
     if phase is None or not phase.facts:
         who = siege.name.capitalize() if s.named else "The model"
         return f"{who} reads {reading(m.data, siege, siege.trail[-1])}."
@@ -139,5 +154,8 @@ def narrate(m: Now) -> str:
     back = f"Pulled back into {where}. " * (
         pulled and (attack.plan.box or p.method in PROJECTED)
     )
+    if attack.plan.photo:
+        back = "Projected, and rounded" if p.method in PROJECTED else "Rounded"
+        back += " to 8 bits. "
     said = reading(m.data, siege, siege.trail[-1])
     return f"Step {attack.done} of {budget(s)}. {back}It now reads {said}."

@@ -9,6 +9,8 @@ from mlab.core.points import Images
 from mlab.core.sheet import Columns, pixel_columns
 from mlab.data.images import SIDE
 from mlab.labs.attacks.algorithm import Now, predict
+from mlab.labs.attacks.params import is_photo
+from mlab.labs.attacks.photo import as_bytes
 
 
 def table(m: Now) -> Columns:
@@ -19,6 +21,15 @@ def table(m: Now) -> Columns:
     if not isinstance(m.data, Images):
         return with_predictions(m)
     names = "original", "adversarial"
+    if is_photo(m.data):  # a pixel a row, as no spreadsheet has that many columns
+        places = np.indices(results["original"].shape[1:]).reshape(2, -1)
+        return [*zip(("row", "column"), places, strict=True)] + [
+            (f"{name} {colour}", values)
+            for name in names
+            for colour, values in zip(
+                "RGB", as_bytes(results[name]).reshape(-1, 3).T, strict=True
+            )
+        ]
     images = np.array([results[name] for name in names]).reshape(-1, 1, SIDE, SIDE)
     labels = [("label", [results["label"]] * 2), ("prediction", predict(m, images))]
     return [("image", names), *labels, *pixel_columns(images)]

@@ -9,7 +9,8 @@ from torch import Tensor, nn
 from mlab.core.frozen import Frozen
 from mlab.core.points import Images, Points
 from mlab.data.images import SIDE, pixels, set_of
-from mlab.labs.attacks.params import OWN, Params
+from mlab.labs.attacks.params import OWN, Params, is_photo
+from mlab.labs.attacks.photo import PhotoVictim, as_floats
 from mlab.ml.dense import Dense
 from mlab.ml.image_net import Flat, Quick, assembled, trained
 
@@ -35,6 +36,9 @@ class Victim(Frozen):
         parts = like.new_tensor(x).flatten(1).split(500 if self._images else 8_192)
         with torch.no_grad():
             return torch.cat([self(part) for part in parts]).cpu().numpy()
+
+
+AnyVictim = Victim | PhotoVictim
 
 
 @lru_cache(8)
@@ -88,7 +92,9 @@ def _of_points(data: Points, kind: str, shape: str, device: torch.device) -> Vic
     return Victim(exact.module(), exact.module(), device)
 
 
-def victim(data: Points, p: Params, kind: str, device: torch.device) -> Victim:
+def victim(data: Points, p: Params, kind: str, device: torch.device) -> AnyVictim:
+    if is_photo(data):
+        return PhotoVictim.named(p.photo_model, device)
     if kind == OWN:
         return _of_user(data, device)
     if isinstance(data, Images):
@@ -104,7 +110,7 @@ def attacked_point(data: Points, p: Params) -> np.ndarray:
     return (2 * first + last) / 3 if p.point is None else np.array(p.point)
 
 
-def inputs(data: Points, p: Params, model: Victim) -> tuple[np.ndarray, np.ndarray]:
+def inputs(data: Points, p: Params, model: AnyVictim) -> tuple[np.ndarray, np.ndarray]:
     """Flat inputs, and their true classes."""
     if not isinstance(data, Images):
         if p.mode == "curve":
@@ -112,10 +118,11 @@ def inputs(data: Points, p: Params, model: Victim) -> tuple[np.ndarray, np.ndarr
             return data.x[rows], data.y[rows]
         x = attacked_point(data, p)
         return x[None], data.y[[np.hypot(*(data.x - x).T).argmin()]]
-    if (
-        data.drawing is not None and p.mode == "single"
-    ):  # its class is what the model reads
-        x = data.drawing.astype(np.float32).reshape(1, -1)
+    own = data.drawing if p.mode == "single" else None
+    if isinstance(model, PhotoVictim) and data.photo is not None:
+        own = as_floats(model.about.framed(data.photo))
+    if own is not None:  # its class is what the model reads
+        x = own.astype(np.float32).reshape(1, -1)
         return x, model.logits(x).argmax(axis=1)
     x, y = pixels(set_of(data), "test")
     chosen = slice(p.count) if p.mode == "curve" else slice(p.index, p.index + 1)

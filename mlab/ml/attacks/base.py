@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from mlab.core.lab import LastPhase, Phase
+from mlab.core.lab import Breather, LastPhase, Phase
 from mlab.ml.image_net import repeatable
 
 Model = Callable[[Tensor], Tensor]  # (n, d) → logits
@@ -28,10 +28,27 @@ class Plan:
     random_start: bool = False
     queries: int = 0  # a step; for the attack that has no gradient
     side: int = 0  # of the image, if the inputs are images
+    photo: bool = False  # they have three 8-bit channels, and the model is slow
 
 
 def length(delta: Tensor, norm: str) -> Tensor:
     return delta.abs().amax(dim=1) if norm == "linf" else delta.norm(dim=1)
+
+
+def in_levels(delta: Tensor, norm: str | None) -> Tensor:
+    """The change in whole 255ths. Rounding may not make it longer in `norm`."""
+    wanted = 255 * delta
+    if norm is None:
+        return wanted.round()
+    room = length(wanted, norm)[:, None] + 1e-4  # float32 leaves 2 as 1.99999
+    if norm == "linf":
+        return wanted.round().clamp(-room.floor(), room.floor())
+    share = torch.zeros_like(room)  # bisect for the most of it that fits
+    for halvings in range(12):
+        tried = (share + 0.5**halvings).clamp(max=1)
+        fits = length((tried * wanted).round(), norm)[:, None] <= room
+        share = torch.where(fits, tried, share)
+    return (share * wanted).round()
 
 
 class Attack:
@@ -67,7 +84,9 @@ class Attack:
         """One whole step of every row."""
         facts = {} if self.satisfied else (yield from self.step(model, slice(None)))
         self.done += 1
-        self.trail.append(self.x[0].cpu().numpy().copy())
+        if self.plan.side:  # nobody draws an image's path, and it would be large
+            self.trail.clear()
+        self.trail.append(self.seen(self.x, slice(None))[0].cpu().numpy().copy())
         yield LastPhase("project", **facts)
 
     @property
@@ -99,20 +118,43 @@ class Attack:
             (slope,) = torch.autograd.grad(gain.sum(), x)
         return logits.detach(), gain.detach(), slope
 
+    def seen(self, x: Tensor, rows: Rows) -> Tensor:
+        """What the model is shown of x: a photo's bytes, as a screen or file has them.
+        x itself is not rounded, so that steps of less than a level add up."""
+        if not self.plan.photo:
+            return x
+        x0 = self.x0[rows]
+        change = in_levels(x - x0, None if self.minimal else self.plan.norm)
+        return ((255 * x0).round() + change) / 255
+
+    def breath(self, **facts: Any) -> Iterator[Phase]:
+        """Between two passes of a slow model, so that Pause is prompt."""
+        if self.plan.photo:
+            yield Breather("ask", **facts)
+
+    def visit(
+        self, model: Model, x: Tensor, rows: Rows, counts: bool = True
+    ) -> Iterator[Phase]:
+        """Arrive at x. If that is only a round's start, more passes are to come."""
+        self.arrive(model, x, rows, counts)
+        if not counts:
+            yield from self.breath()
+
     def arrive(self, model: Model, x: Tensor, rows: Rows, counts: bool = True) -> None:
         """Stand at x. If it `counts`, keep it where it is the best so far:
         a later step can be weaker than an earlier one."""
-        logits, gain, self.slope[rows] = self.ask(model, x, rows)
+        seen = self.seen(x, rows)
+        logits, gain, self.slope[rows] = self.ask(model, seen, rows)
         fools = (logits.argmax(dim=1) == self.aim[rows]) == self.plan.targeted
         self.x[rows], self.gain[rows], self.fools[rows] = x, gain, fools
         if counts:
             merit, fooled = gain, self.fooled[rows]
             if self.minimal:
-                merit = torch.where(fools, -length(x - self.x0[rows], "l2"), gain)
+                merit = torch.where(fools, -length(seen - self.x0[rows], "l2"), gain)
             better = (fools & ~fooled) | (fools == fooled) & (
                 merit > self.best_merit[rows]
             )
-            self.best[rows] = torch.where(better[:, None], x, self.best[rows])
+            self.best[rows] = torch.where(better[:, None], seen, self.best[rows])
             self.best_merit[rows] = torch.where(better, merit, self.best_merit[rows])
             self.fooled[rows] = fooled | fools
 

@@ -1,5 +1,7 @@
 """Attacks that raise the loss as far as they can within a budget ε."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -16,7 +18,7 @@ class Ascent(Attack):
 
     def step(self, model: Model, rows: Rows) -> Step:
         if self.round_begins:
-            self.arrive(model, self.start(rows), rows, counts=False)
+            yield from self.visit(model, self.start(rows), rows, counts=False)
         x, slope = self.x[rows].clone(), self.slope[rows].clone()
         yield Phase("gradient", x=x, slope=slope)
 
@@ -26,7 +28,7 @@ class Ascent(Attack):
 
         # Back to the ball round the ORIGINAL, then to valid pixels.
         allowed = self.project(moved, rows) if self.projects else moved
-        self.arrive(model, self.valid(allowed), rows)
+        yield from self.visit(model, self.valid(allowed), rows)
         return {"x": x, "slope": slope, "moved": moved}
 
     def project(self, x: Tensor, rows: Rows) -> Tensor:
@@ -67,23 +69,40 @@ class Pgd(Ascent):
 class QueryOnly(Pgd):
     """PGD on a gradient guessed from the model's outputs alone."""
 
-    def ask(self, model: Model, x: Tensor, rows: Rows) -> tuple[Tensor, Tensor, Tensor]:
-        aim, pairs = self.aim[rows], self.plan.queries // 2
+    def visit(
+        self, model: Model, x: Tensor, rows: Rows, counts: bool = True
+    ) -> Iterator[Phase]:
+        pairs, guess = self.plan.queries // 2, 0.5 * self.slope[rows]
+        at_once = (1 if x.is_cpu else 16) if self.plan.photo else pairs
+        for asked in range(0, pairs, at_once):
+            some = min(at_once, pairs - asked)
+            guess += self.vote(model, x, rows, some) * (some / pairs)
+            yield from self.breath(asked=2 * (asked + some))
+        self.slope[rows] = guess
+        yield from super().visit(model, x, rows, counts)
+
+    def vote(self, model: Model, x: Tensor, rows: Rows, pairs: int) -> Tensor:
+        """Each probe votes for itself, by how much it helped."""
         probes = self.probes(len(x), pairs, x.shape[1])  # (n, pairs, d)
         reach = 0.05 * self.epsilon[rows][:, None].clamp(min=1e-3, max=0.3)
         tried = self.valid(x[:, None] + reach * torch.cat([probes, -probes], 1))
         with torch.no_grad():
-            logits, around = model(x), model(tried.flatten(0, 1))
-        gains = self.gain_of(around, aim.repeat_interleave(2 * pairs))
+            around = model(tried.flatten(0, 1))
+        gains = self.gain_of(around, self.aim[rows].repeat_interleave(2 * pairs))
         up, down = gains.view(len(x), 2, pairs, 1).unbind(1)
-        # Each probe votes for itself, by how much it helped.
-        guess = ((up - down) * probes / (2 * reach)).mean(dim=1)
-        return logits, self.gain_of(logits, aim), guess + 0.5 * self.slope[rows]
+        return ((up - down) * probes / (2 * reach)).mean(dim=1)
+
+    def ask(self, model: Model, x: Tensor, rows: Rows) -> tuple[Tensor, Tensor, Tensor]:
+        with torch.no_grad():
+            logits = model(x)
+        return logits, self.gain_of(logits, self.aim[rows]), self.slope[rows]
 
     def probes(self, count: int, pairs: int, size: int) -> Tensor:
         """On images they are smooth, which leaves fewer unknowns."""
         if not (side := self.plan.side):
             return self.drawn(self.rng.standard_normal((count, pairs, size)))
-        shape = count, pairs, side // 2, side // 2
+        cells = side // (8 if self.plan.photo else 2)
+        shape = count, pairs * size // side**2, cells, cells
         coarse = self.drawn(self.rng.standard_normal(shape, np.float32))
-        return interpolate(coarse, (side, side), mode="bilinear").flatten(2)
+        smooth = interpolate(coarse, (side, side), mode="bilinear")
+        return smooth.reshape(count, pairs, size)

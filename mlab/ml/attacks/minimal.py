@@ -1,5 +1,6 @@
 """Attacks that seek the smallest change that fools the model. They ignore ε."""
 
+from collections.abc import Generator
 from typing import Any
 
 import torch
@@ -12,6 +13,9 @@ from mlab.ml.optimizers import Memory, adam
 SEARCH_ROUNDS = 6  # values of c that are tried
 _RECALL = 5  # pairs that L-BFGS remembers
 _HALVINGS = 8
+SALIENT = {"image": 2, "photo": 50}  # values that a step of Saliency changes
+
+Descent = Generator[Phase, None, Tensor]  # returns the move
 
 
 class Penalised(Attack):
@@ -28,18 +32,19 @@ class Penalised(Attack):
 
     def step(self, model: Model, rows: Rows) -> Step:
         if self.round_begins:
-            self.next_round(model, rows)
+            self.next_round(rows)
+            yield from self.visit(model, self.x0[rows].clone(), rows, counts=False)
         x, slope = self.x[rows].clone(), self.slope[rows].clone()
         yield Phase("gradient", x=x, slope=slope)
 
-        moved = x - self.descent(model, rows)
+        moved = x - (yield from self.descent(model, rows))
         yield Phase("step", x=x, slope=slope, moved=moved)
 
         self.arrive(model, self.valid(moved), rows)
         self.round_fooled[rows] |= self.fools[rows]
         return {"x": x, "slope": slope, "moved": moved}
 
-    def next_round(self, model: Model, rows: Rows) -> None:
+    def next_round(self, rows: Rows) -> None:
         """Raise c tenfold until it fools the model; then bisect."""
         if self.done:
             c, fooled = self.c[rows], self.round_fooled[rows][:, None]
@@ -47,7 +52,6 @@ class Penalised(Attack):
             high = self.enough[rows] = torch.where(fooled, c, self.enough[rows])
             self.c[rows] = torch.where(high.isinf(), 10 * c, (low + high) / 2)
         self.round_fooled[rows] = False
-        self.arrive(model, self.x0[rows].clone(), rows, counts=False)
 
     def gradient(self, rows: Rows) -> Tensor:
         """Of the objective, leaving out pixels that press against 0 or 1."""
@@ -55,7 +59,7 @@ class Penalised(Attack):
         g = 2 * (x - self.x0[rows]) - self.c[rows] * self.slope[rows]
         return g * ~((x <= 0) & (g > 0) | (x >= 1) & (g < 0)) if self.plan.box else g
 
-    def descent(self, model: Model, rows: Rows) -> Tensor:
+    def descent(self, model: Model, rows: Rows) -> Descent:
         raise NotImplementedError
 
 
@@ -69,7 +73,8 @@ class CarliniWagner(Penalised):
     def gain_of(self, logits: Tensor, aim: Tensor) -> Tensor:
         return self.margin(logits, aim).clamp(max=0.01)
 
-    def descent(self, model: Model, rows: Rows) -> Tensor:
+    def descent(self, model: Model, rows: Rows) -> Descent:
+        yield from ()  # it asks the model nothing
         k = self.done % self.plan.steps
         memory = Memory(k, self.velocity[rows] * bool(k), self.squares[rows] * bool(k))
         direction = adam(self.gradient(rows), memory, 0.6)
@@ -92,7 +97,7 @@ class Lbfgs(Penalised):
         others = logits.scatter(1, aim[:, None], -torch.inf)  # any wrong class will do
         return others.logsumexp(dim=1) - logits.logsumexp(dim=1)
 
-    def descent(self, model: Model, rows: Rows) -> Tensor:
+    def descent(self, model: Model, rows: Rows) -> Descent:
         x, g = self.x[rows], self.gradient(rows)
         for past, new in (
             (self.moves, x - self.last_x[rows]),
@@ -107,14 +112,15 @@ class Lbfgs(Penalised):
         def objective(at: Tensor, gain: Tensor) -> Tensor:
             return (at - self.x0[rows]).square().sum(dim=1) - self.c[rows][:, 0] * gain
 
-        before = objective(x, self.gain[rows])
+        before = objective(self.seen(x, rows), self.gain[rows])
         for halving in range(_HALVINGS, -1, -1):
-            tried = self.valid(x - move)
+            tried = self.seen(self.valid(x - move), rows)
             with torch.no_grad():
                 worse = ~(
                     objective(tried, self.gain_of(model(tried), self.aim[rows]))
                     <= before
                 )
+            yield from self.breath()
             if not worse.any():
                 break
             move = torch.where(worse[:, None], move * (0.5 if halving else 0), move)
@@ -138,7 +144,7 @@ class Lbfgs(Penalised):
 
 
 class Saliency(Attack):
-    """Change few inputs: each step, the two pixels that help most go to 0 or 1."""
+    """Change few inputs: each step, the few pixels that help most go to 0 or 1."""
 
     minimal = True
 
@@ -151,12 +157,13 @@ class Saliency(Attack):
 
     def step(self, model: Model, rows: Rows) -> Step:
         if self.round_begins:
-            self.arrive(model, self.x0[rows].clone(), rows, counts=False)
+            yield from self.visit(model, self.x0[rows].clone(), rows, counts=False)
         x, slope = self.x[rows].clone(), self.slope[rows].clone()
         yield Phase("gradient", x=x, slope=slope)
 
         if self.plan.box:  # each pixel changes at most once
-            change, count = ((slope > 0).to(x) - x) * (x == self.x0[rows]), 2
+            change = ((slope > 0).to(x) - x) * (x == self.x0[rows])
+            count = SALIENT["photo" if self.plan.photo else "image"]
         else:
             change, count = self.stride[rows] * slope.sign(), 1
         saliency = slope * change  # the gain that each would bring
