@@ -39,6 +39,8 @@ class Module:
             case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
                 self.statements[name] = [statement]
             case ast.Assign(targets=[target]) | ast.AnnAssign(target=target):
+                while isinstance(target, ast.Subscript):  # its key is only read
+                    target = target.value
                 for part in ast.walk(target):
                     if isinstance(part, ast.Name):
                         self.statements.setdefault(part.id, []).append(statement)

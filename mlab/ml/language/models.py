@@ -37,7 +37,7 @@ def language_model(name: str, device: Device) -> LanguageModel:
         return LanguageModel(Transformer.of(design, flat.to(place)), letters, kind)
     if (folder := folder_of(name)) is None:
         raise InputError(f"The folder of the model {title_of(name)} is gone.")
-    return _pretrained(folder, title_of(name), device.kind)
+    return _pretrained(folder, name, device.kind)
 
 
 @cache
@@ -51,9 +51,10 @@ def bundled_model(name: str) -> tuple[Design, Letters, torch.Tensor]:
 
 @lru_cache(_KEPT)
 @torch.inference_mode(False)
-def _pretrained(folder: Path, title: str, device: str) -> LanguageModel:
+def _pretrained(folder: Path, name: str, device: str) -> LanguageModel:
     from safetensors.torch import load_file
 
+    title = title_of(name)
     try:
         config = json.loads((folder / "config.json").read_bytes())
         net = converted(config, load_file(folder / WEIGHTS))
