@@ -1,0 +1,1 @@
+"""The parameter calculator, and what was reported of famous models."""

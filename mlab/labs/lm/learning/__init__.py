@@ -1,0 +1,1 @@
+"""Training in the window: from nothing, on toy tasks, or from a bundled model."""

@@ -1,0 +1,1 @@
+"""Twin encoders, and the likeness of sentences."""
