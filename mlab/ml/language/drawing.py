@@ -25,7 +25,8 @@ def attention_matrix(
 ) -> Plot:
     """It needs the height of the canvas, so it goes beside that."""
     m, n = weights.shape
-    left, top = 0.26 * n, 0.24 * m  # room for the tokens
+    words = max(map(len, [*queries, *keys])) > 1  # single letters stand upright
+    left, top = (0.26 * n, 0.24 * m) if words else (0.1 * n, 0.08 * m)  # their room
     fine = weights[::-1].repeat(2, axis=0).repeat(2, axis=1)
     view = View((0.25, n - 0.25), (0.25, m - 0.25), 2 * n, 2 * m)
     layers: list[Layer] = [
@@ -36,8 +37,9 @@ def attention_matrix(
         colour, place = "ink" if i == chosen else "muted", (0, m - i - 0.5)
         layers.append(Note(place, queries[i], colour, 0, False, False, 1, room=left))
     for j in range(0, n, 1 + n // crowd[1]):
+        note = Note((j + 0.5, m), keys[j], "muted", 0, False, False, 0, True, top)
         layers.append(
-            Note((j + 0.5, m), keys[j], "muted", 0, False, False, 0, True, top)
+            note if words else Note(note.place, keys[j], "muted", 10, False, False)
         )
     if chosen is not None:
         row = np.array([[(0, m - chosen - 1), (n, m - chosen)]])
