@@ -68,7 +68,9 @@ def move(s: State, device: Device) -> State:
 
 def ending(s: State, data: Points, p: Params) -> Ending | None:
     if isinstance(s, Onlooker):
-        return Ending("converged", headline="Counted" if p.mode == "count" else "Read")
+        return Ending(
+            "converged", headline="Counted." if p.mode == "count" else "Read."
+        )
     if isinstance(s, Writer) and len(s.losses) >= MOST_WRITTEN:
         return Ending(
             "stopped", f"It has written {MOST_WRITTEN:,} tokens, the most it may."

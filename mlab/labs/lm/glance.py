@@ -18,7 +18,7 @@ from mlab.core.errors import InputError
 from mlab.data.models import BUNDLED, title_of
 from mlab.labs.lm.params import Params
 from mlab.ml.language.models import LanguageModel, language_model
-from mlab.ml.language.tokens import Tokenised
+from mlab.ml.language.tokens import Tokenised, Vocabulary
 from mlab.ml.threads import one_thread
 from mlab.ml.transformer.model import Seen, Transformer, encode, logits
 from mlab.ml.transformer.sampling import Sampler, generate
@@ -105,6 +105,11 @@ def continuation(
     return tokens[-count:]
 
 
+def spelt(words: Vocabulary, token: int) -> str:
+    """A token by itself. Part of a letter has no spelling."""
+    return words.pieces([token])[0] or "\ufffd"
+
+
 def filled(model: LanguageModel, tokens: Tokenised) -> list[str]:
     """The pieces, with the likeliest token in each mask's place."""
     net, words, pieces = model.net, model.vocabulary, list(tokens.pieces)
@@ -115,7 +120,7 @@ def filled(model: LanguageModel, tokens: Tokenised) -> list[str]:
             scores[:, list(words.unwritten)] = -np.inf
             for i, best in zip(masks, scores.argmax(axis=1).tolist(), strict=True):
                 space = pieces[first + i].partition("[")[0]
-                pieces[first + i] = space + words.pieces([best])[0].removeprefix("##")
+                pieces[first + i] = space + spelt(words, best).removeprefix("##")
     return pieces
 
 

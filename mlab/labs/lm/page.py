@@ -2,11 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from mlab.labs.lm.glance import Glance, chances_of, room_of, surprises
+from mlab.labs.lm.glance import Glance, chances_of, room_of, spelt, surprises
 from mlab.labs.lm.params import Params
 from mlab.ml.language.drawing import likeliest
 from mlab.ml.language.models import LanguageModel
@@ -78,6 +79,11 @@ def question_of(
     return Question(0, tuple(inputs.tolist()), tuple(targets.tolist()))
 
 
+@lru_cache(2)
+def _losses(seen: Glance, targets: tuple[int, ...]) -> np.ndarray:
+    return surprises(seen.scores, targets)
+
+
 def page_of(
     model: LanguageModel,
     tokens: Tokenised,
@@ -87,7 +93,7 @@ def page_of(
 ) -> Page:
     """With no focus given, it is on the last token for GPT, and on a mask for BERT."""
     read = range(asked.first, asked.first + len(asked.inputs))
-    found, losses = surprises(seen.scores, asked.targets), np.full(len(tokens), np.nan)
+    found, losses = _losses(seen, asked.targets), np.full(len(tokens), np.nan)
     if model.predicts == "next":
         losses[read.start + 1 :], usual = found[:-1], read[-1]
     else:
@@ -107,7 +113,7 @@ def page_results(page: Page, p: Params, scores: np.ndarray) -> dict[str, Any]:
         "unknown": len(page.unknown),
         "truncated": len(page.unread),
         "attention": page.glance.attention[page.head(p)].copy(),
-        "guesses": [page.model.vocabulary.pieces([t])[0] for t in top.tolist()],
+        "guesses": [spelt(page.model.vocabulary, t) for t in top.tolist()],
         "chances": chances[top],
         "parameters": sum(w.numel() for w in page.model.net.tensors),
     }

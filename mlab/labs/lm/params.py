@@ -169,7 +169,7 @@ class Params:
         ),
     )
     keywords: str = param(
-        "Light Rays",
+        "Light",
         Words(
             "Label: has one of these words",
             "The rule that labels each passage yes or no. Case does not matter.",
@@ -266,7 +266,7 @@ class Params:
             0,
             999,
             span=(0, 60),
-            none="Automatic",
+            none="Hide the usual token",
             effect="view",
             advanced=True,
             when=_in("compare"),
@@ -318,7 +318,7 @@ class Params:
             10**6,
             span=(1, 100),
             log=True,
-            none="All",
+            none="No top-k cut",
             waits=True,
             when=_samples,
         ),
@@ -366,7 +366,7 @@ class Params:
             0,
             10_000,
             span=(0, 100),
-            none="Automatic",
+            none="Follow the usual token",
             advanced=True,
             of_the_data=True,
         ),

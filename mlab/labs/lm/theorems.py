@@ -16,7 +16,7 @@ from mlab.ml.transformer.model import Transformer
 from mlab.ml.transformer.sampling import Reading, read
 from mlab.ml.transformer.training import UNSCORED, token_losses
 
-SUM = Theorem("A sequence's loss is the sum of its tokens'")
+SUM = Theorem("Token losses sum to the text's loss")
 UNIFORM = Theorem("A uniform guess costs ln V")
 COUNTED = Theorem("The formula counts every parameter")
 _CHAINED = 8  # tokens

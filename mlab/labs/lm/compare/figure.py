@@ -1,6 +1,7 @@
 """The two models, side by side."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from mlab.core.figure import (
     Details,
     Formula,
     Layer,
+    Note,
     Picture,
     Plot,
     Segments,
@@ -17,8 +19,9 @@ from mlab.core.figure import (
 from mlab.core.words import num, percent
 from mlab.data.models import title_of
 from mlab.labs.lm.compare.reactions import Reaction, Still, Version, ends, reactions
-from mlab.labs.lm.drawing import box, caption, favourite, guess_bars, heading, key
-from mlab.ml.language.drawing import likeliest
+from mlab.labs.lm.drawing import box, favourite, heading, key
+from mlab.ml.language.drawing import chance_bars, likeliest
+from mlab.ml.language.tokens import MASK
 
 MOVED, CHANGED = "class1", "class2"
 _COLUMNS = (0.025, 0.475), (0.525, 0.975)
@@ -31,7 +34,7 @@ def picture(m: Still) -> Picture:
         Segments(np.array([[(0.5, 0.03), (0.5, 0.97)]]), colour="line")
     ]
     for title, reaction, sides in zip(titles, found, _COLUMNS, strict=True):
-        layers += [heading(title, 0.93, *sides), *_column(reaction, *sides)]
+        layers += [heading(title, 0.945, *sides), *_column(reaction, *sides)]
     unknown = any(
         r.model.vocabulary.unknown in r.old.inputs + r.new.inputs for r in found
     )
@@ -39,22 +42,22 @@ def picture(m: Still) -> Picture:
         key("From the change on", CHANGED, 0.25),
         key("Its vector moved", MOVED),
         *[key("Unknown symbol", "primal")] * unknown,
-        Segments(np.empty((0, 2, 2)), width=1.5, label="First sentence"),
-        key("Second sentence", "accent", 0.85),
+        key("The token to guess", "ink", 0, 1.3),
     ]
     return Picture(tuple(layers), None, axes=False)
 
 
 def _column(r: Reaction, left: float, right: float) -> Iterator[Layer]:
-    yield _sentence(r, r.old, box(0.87, 0.71, left, right), np.zeros(r.shared))
-    yield _sentence(r, r.new, box(0.71, 0.55, left, right), r.moves)
+    top = likeliest(np.maximum(r.old.chances, r.new.chances), 4).tolist()
+    labels = [r.model.vocabulary.label(token) for token in top]
+    whole = max(r.old.chances.max(), r.new.chances.max())
+    for v, y, moves in (r.old, 0.9, np.zeros(r.shared)), (r.new, 0.5, r.moves):
+        yield _sentence(r, v, box(y, y - 0.135, left, right), moves)
+        corners = box(y - 0.135, y - 0.37, left - 0.03, right)
+        yield from chance_bars(labels, v.chances[top], corners, whole=whole)
     moved = f"moves by {percent(r.change)}" if r.change else "does not move"
-    yield caption(f"Its guess at the outlined token {moved}", 0.5, left, right, "ink")
-    top = likeliest(np.maximum(r.old.chances, r.new.chances), 6).tolist()
-    corners = box(0.45, 0.03, left - 0.03, right)
-    yield from guess_bars(
-        r.model.vocabulary, top, r.new.chances, corners, None, r.old.chances
-    )
+    colour = MOVED if r.change else "ink"
+    yield replace(heading(f"Its guess {moved}", 0.06, left, right), colour=colour)
 
 
 def _sentence(
@@ -73,11 +76,18 @@ def _sentence(
         colours,
         shades,
         struck=range(len(v.inputs), len(v.tokens)),
-        marked=[v.blank],
+        marked=_blanked(v),
         size=1.3,
         tips=tips + [""] * later if v is r.new else (),
         pick=lambda i: {"blank": min(max(starts[i + 1] - 1, 0), 999)},
     )
+
+
+def _blanked(v: Version) -> range:
+    """GPT-2 takes several tokens to spell a typed mask."""
+    spelt = ("".join(v.tokens.pieces[v.blank : v.blank + n]) for n in range(1, 7))
+    count = next((n for n, text in enumerate(spelt, 1) if text.strip() == MASK), 1)
+    return range(v.blank, v.blank + count)
 
 
 def details(m: Still) -> Details:
@@ -100,7 +110,12 @@ def _moves(name: str, r: Reaction, top: float) -> Plot:
     labels = r.new.tokens.labels[: r.shared]
     ticks = {float(i): name for i, name in enumerate(labels)} if r.shared < 25 else None
     limits = (-0.6, r.shared - 0.4), (0, top)
-    return Plot(name, "how far each earlier vector moved", (bars,), *limits, ticks)
+    still = Note(
+        (r.shared / 2 - 0.5, top / 2), "None moved" * (not r.moves.any()), rise=0
+    )
+    return Plot(
+        name, "how far each earlier vector moved", (bars, still), *limits, ticks
+    )
 
 
 def _guesses(r: Reaction) -> str:

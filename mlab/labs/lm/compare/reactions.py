@@ -19,6 +19,7 @@ from mlab.labs.lm.glance import (
     model_for,
     remembered,
     room_of,
+    spelt,
 )
 from mlab.labs.lm.params import Params
 from mlab.labs.lm.theorems import counted, exact, tolerance
@@ -123,7 +124,7 @@ def results(m: Still) -> dict[str, Any]:
         "gpt_change": gpt.change,
         "bert_change": bert.change,
         "guesses": [
-            r.model.vocabulary.pieces([int(v.chances.argmax())])[0]
+            spelt(r.model.vocabulary, int(v.chances.argmax()))
             for r in (gpt, bert)
             for v in (r.old, r.new)
         ],

@@ -106,7 +106,13 @@ def details(m: Sum) -> Details:
     across, up = map(tuple, path[[0, -1]].T)
     layers = Curves((path,), colour="accent", width=1.8), here
     growth = Plot(
-        "Parameters", "by width", layers, across, up, log_ticks(across), log_ticks(up)
+        "Parameters",
+        "by width",
+        layers,
+        across,
+        up,
+        log_ticks(across),
+        _short_ticks(up),
     )
     growth = replace(
         growth, pick=lambda x, y: {"d": int(np.clip(round(10**x), 1, 10**5))}
@@ -118,6 +124,10 @@ def details(m: Sum) -> Details:
     return Details(
         (where, growth), (Formula(r"(V + T) d + L (12 d^2 + 13 d) + 2d", filled),)
     )
+
+
+def _short_ticks(limits: tuple[float, ...]) -> dict[float, str]:
+    return {power: short(10**power) for power in log_ticks((limits[0], limits[1]))}
 
 
 def narrate(m: Sum) -> str:

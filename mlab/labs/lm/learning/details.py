@@ -42,7 +42,9 @@ def loss_plot(m: Now) -> Plot:
     if "guess" not in levels:
         levels = {"ln V": math.log(len(task.letters))} | levels
     batches = m.state.batches.table.reshape(-1, 2)
-    layers: list[Layer] = [Curves((batches,), colour="faint", opacity=0.7)]
+    layers: list[Layer] = []
+    if task.asks != "twin":  # whose batch has fewer rivals than the exam
+        layers.append(Curves((batches,), colour="faint", opacity=0.7))
     for name, level in levels.items():
         colour = "muted" if name in ("ln V", "guess") else "dual"
         path = np.array([(0, level), (max(m.iteration, 20), level)])
@@ -75,7 +77,9 @@ def _guesses(m: Now) -> Plot:
     top = likeliest(chances, 5).tolist()
     if truth is not None and truth not in top:
         top[-1] = truth
-    bars = guess_bars(page.model.vocabulary, top, chances, box(1, 0, -0.1, 0.96), truth)
+    bars = guess_bars(
+        page.model.vocabulary, top, chances, box(1, 0, -0.03, 0.96), truth
+    )
     where = "for" if m.params.masks else "after"
     subtitle = f"{where} “{page.tokens.labels[page.focus]}”"
     return Plot("Guesses", subtitle, tuple(bars), (0, 1), (0, 1), {}, {}, share=0.85)
@@ -107,9 +111,7 @@ def narrate(m: Now) -> str:
     story = phase_story(m) or _story(m)
     task, p = m.state.task, m.params
     if not task.held_out:
-        story = (
-            "The text is too short to hold any out, so it can only be learnt by heart."
-        )
+        story = "The text is too short to hold any out: it is learnt by heart."
     elif p.mode == "train" and task.design.context < p.context:
         story += f" So short a text cuts the context to {task.design.context}."
     return story + page_warnings(m.once(page_at))
@@ -121,9 +123,9 @@ def _story(m: Now) -> str:
     if found.loss != found.loss:
         return "No token is hidden, so there is no loss, and nothing to guess."
     if p.mode == "tune":
-        before = num(_history(m)[0, 1])
+        before, right = num(_history(m)[0, 1]), percent(found.label_accuracy)
         return (
-            f"A rule gave the labels, and it gets {percent(found.label_accuracy)} right. "
+            f"A rule gave the labels, and it gets {right} right. "
             f"Its language loss was {before}, and is {loss}."
         )
     if not s.steps:
@@ -134,7 +136,7 @@ def _story(m: Now) -> str:
             f"{num(found.honest_loss)}. A writer has nothing ahead to see."
         )
     if p.mode == "recall":
-        return f"It solves {right} of new lines. Only the context holds their codes."
+        return f"It solves {right} of new lines, by looking up each one's own code."
     if p.mode == "scratchpad":
         how = (
             "writing out the working" if p.scratchpad else "in one go; a coin gets 50%"
@@ -143,5 +145,10 @@ def _story(m: Now) -> str:
     if p.mode == "markov":
         floor = num(s.task.levels["entropy"])
         return f"It loses {loss} on this sample. On average, no model can beat {floor}."
+    if s.task.labelled:
+        return (
+            f"It loses {loss} a hidden token, and is right about whether a stretch "
+            f"follows on {percent(found.label_accuracy)} of the time. A coin gets 50%."
+        )
     verdict = "better" if found.loss < s.task.levels["bigram"] else "no better"
     return f"On unseen text it loses {loss} a token, {verdict} than counting pairs."

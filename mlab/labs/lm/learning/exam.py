@@ -73,6 +73,8 @@ def model_of(task: Task, weights: Tensor) -> LanguageModel:
 
 def lines_shown(task: Task) -> int:
     rows, length = task.exam.inputs.shape
+    if task.answer:
+        return LINES * (1 + (length < 20))
     return min(rows, LINES if task.labelled else -(-PAGE // length))
 
 
@@ -89,8 +91,13 @@ def page_at(m: Now) -> Page:
     scores = m.once(marks_at).scores[: len(scored)]
     losses = surprises(scores.reshape(scored.size, -1), exam.targets.ravel())
     if task.asks == "next":  # a token's loss is paid by the one before it
-        ids, losses = exam.inputs, np.append(np.nan, losses[:-1])
-        losses[:: length if task.labelled else len(losses)] = np.nan
+        ids, losses = (
+            np.append(exam.inputs, exam.targets[-1, -1]),
+            np.r_[np.nan, losses],
+        )
+        if task.labelled or task.answer:  # its lines do not run on
+            ids, losses = ids[:-1], losses[:-1]
+            losses[::length] = np.nan
     else:
         ids = np.where(scored, exam.targets, exam.inputs)
     flat = ids.ravel().tolist()
@@ -99,7 +106,7 @@ def page_at(m: Now) -> Page:
     )
     first_line = np.flatnonzero(scored[0])
     usual = first_line[np.abs(first_line - 17).argmin()] if len(first_line) else 0
-    focus = min(int(usual) if p.focus is None else p.focus, ids.size - 1)
+    focus = min(int(usual) if p.focus is None else p.focus, scored.size - 1)
     row = focus // length
     inputs, targets = exam.inputs[row].tolist(), exam.targets[row].tolist()
     asked = Question(row * length, tuple(inputs), tuple(targets))

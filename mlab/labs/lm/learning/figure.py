@@ -84,7 +84,7 @@ def _samples(m: Now) -> Iterator[Layer]:
         yield caption(f"step {step:,}", top - _LINE / 2, right=0.22)
         yield Tokens(
             made.pieces,
-            box(top, 0.01 if last else top - _LINE, left=0.21),
+            box(top, 0.01, 0.21) if last else box(top - 0.007, top - _LINE, 0.21),
             [_COLOURS[kind] for kind in made.kinds],
             np.where(np.array(made.kinds) == "written", 0.1, 0.3),
             size=1.15 if last else 0.9,

@@ -122,7 +122,7 @@ def carried_on(old: Trainer, data: Points, p: Params) -> Trainer:
     shared = [
         (a, b) for a, b in zip(now, then.tolist(), strict=True) if b != Letters.unknown
     ]
-    for token, before in shared:
+    for token, before in [*shared, *enumerate(range(len(Letters.specials)))]:
         net.tensors[0][token] = known.tensors[0][before]
     s.weights = s.weights.to(old.weights.device)
     return replace(s, memory=Memory(), drafts={s.steps: s.weights})

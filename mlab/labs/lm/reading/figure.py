@@ -207,4 +207,6 @@ def narrate(m: Reads) -> str:
         )
     else:
         story = "No token is hidden, so there is no loss. Click one, or type [MASK]."
+    if isinstance(m.state, Writer) and m.state.so_far.tokens != m.state.tokens:
+        story += f" It now sees only the last {len(m.state.so_far.tokens)} tokens."
     return story + page_warnings(page)

@@ -80,7 +80,7 @@ def _tower(
         struck=range(read, len(tokens)),
     )
     yield Arrow((middle, 0.66), (middle, 0.59), colour="muted")
-    yield Boxes(box(0.58, 0.48, left + 0.04, right - 0.04)[None], 0.15, colour=colour)
+    yield Boxes(box(0.58, 0.48, left + 0.04, right - 0.04)[None], 0.15, colour="muted")
     yield Note((middle, 0.53), title, rise=0, backed=False, room=0.35)
     yield Arrow((middle, 0.47), (middle, 0.36), "mean", colour="muted")
     reach, half = (

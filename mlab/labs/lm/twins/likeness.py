@@ -22,7 +22,7 @@ from mlab.ml.transformer.model import Transformer, encode
 
 Twins = Moment[Any, Params]  # the state is a Trainer, if the encoder is tuned here
 MOST_SENTENCES = 12
-ALONE = Theorem("A sentence's vector is the same alone as in a batch")
+ALONE = Theorem("Padding changes no sentence's vector")
 
 
 @dataclass(frozen=True, eq=False)
