@@ -15,8 +15,9 @@ from mlab.data.models import lacking
 from mlab.labs.lm.glance import model_for
 from mlab.labs.lm.learning.needs import lack
 from mlab.labs.lm.learning.trainer import Trainer, begin, carried_on, moved, train
-from mlab.labs.lm.params import MOST_WRITTEN, Params
+from mlab.labs.lm.params import Params
 from mlab.labs.lm.reading.writer import Writer, prompted, relocated, write
+from mlab.labs.lm.settings.using import MOST_WRITTEN
 
 
 @dataclass

@@ -46,7 +46,7 @@ def results(m: Now) -> dict[str, Any]:
 
 
 def measure(s: State) -> tuple[float, ...]:
-    return exam.traced(exam.marks(s)) if isinstance(s, Trainer) else ()
+    return exam.traced(exam.marks(s.task, s.weights)) if isinstance(s, Trainer) else ()
 
 
 def _language_model(m: Now, text: str = "") -> LanguageModel:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -38,13 +39,14 @@ class Marks:
     verdicts: np.ndarray | None
 
 
-def marks(s: Trainer) -> Marks:
-    task, exam, honest = s.task, s.task.exam, math.nan
+@lru_cache(1)  # by identity, as weights are never changed in place
+def marks(task: Task, weights: Tensor) -> Marks:
+    exam, honest = task.exam, math.nan
     with torch.no_grad(), one_thread():
-        found = outcome(task, s.weights, exam)
+        found = outcome(task, weights, exam)
         if task.asks == "next" and not task.design.causal:
             fair = replace(task, design=replace(task.design, causal=True))
-            honest = outcome(fair, s.weights, exam).loss.item()
+            honest = outcome(fair, weights, exam).loss.item()
     scores, targets = found.scores.cpu().numpy(), found.targets.cpu().numpy()
     asked, right = targets != UNSCORED, scores.argmax(axis=-1) == targets
     right = (right == asked).all(axis=1) if task.answer else right[asked]
@@ -59,7 +61,7 @@ def marks(s: Trainer) -> Marks:
 
 
 def marks_at(m: Now) -> Marks:
-    return marks(m.state)
+    return marks(m.state.task, m.state.weights)
 
 
 def traced(found: Marks) -> tuple[float, ...]:

@@ -1,6 +1,7 @@
 """The held-out text under its losses, and the samples as they improve."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -71,7 +72,7 @@ def _text(m: Now) -> Iterator[Layer]:
         sure = float(verdicts[row] if yes else 1 - verdicts[row])
         sign, colour = ("✓", "good") if yes == labels[row] else ("✗", "bad")
         said = f"{'yes' if yes else 'no'} {min(sure, 0.99):.0%} {sign}"
-        yield Note((RIGHT, top - _LINE / 2), said, colour, 0, False, False, 1)
+        yield Note((RIGHT, top), said, colour, -11, False, False, 1)
 
 
 def _samples(m: Now) -> Iterator[Layer]:
@@ -81,10 +82,10 @@ def _samples(m: Now) -> Iterator[Layer]:
     for step in sorted(s.drafts):
         made, last = sample(s, m.params, step), step == max(s.drafts)
         kinds |= set(made.kinds)
-        yield caption(f"step {step:,}", top - _LINE / 2, right=0.22)
+        yield replace(caption(f"step {step:,}", top, right=0.22), rise=-10 - last)
         yield Tokens(
             made.pieces,
-            box(top, 0.01, 0.21) if last else box(top - 0.007, top - _LINE, 0.21),
+            box(top, 0.01, 0.21) if last else box(top, top - _LINE, 0.21),
             [_COLOURS[kind] for kind in made.kinds],
             np.where(np.array(made.kinds) == "written", 0.1, 0.3),
             size=1.15 if last else 0.9,

@@ -5,7 +5,8 @@ from mlab.core.lab import Ending
 from mlab.core.points import Points, text_of
 from mlab.core.words import count
 from mlab.labs.lm.learning.tuning import SHORTEST, sorted_passages
-from mlab.labs.lm.params import FROM_NOTHING, Params
+from mlab.labs.lm.params import Params
+from mlab.labs.lm.settings.kinds import FROM_NOTHING
 from mlab.ml.transformer.shape import head_fault
 
 

@@ -1,0 +1,1 @@
+"""The parameters, in groups. `Params` joins them."""
