@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from mlab.core.edits import Offer
+from mlab.core.edits import Offer, Problem
 from mlab.core.errors import InputError, unknown
 from mlab.core.points import (
     MAX_COORDINATE,
@@ -85,6 +85,14 @@ class LabInfo:
 
     def ignores_classes(self, data: Points) -> bool:
         return data.regression or "places" in self.takes
+
+    def scene_shown(self, problem: Problem) -> Scene | None:
+        """None once the user has left it for another of the lab's modes."""
+        if problem.scene is None:
+            return None
+        scene, usual = self.scenes[problem.scene], getattr(self.params, "mode", None)
+        same = getattr(problem.params, "mode", None) == scene.params.get("mode", usual)
+        return scene if same else None
 
     def scene(self, name: str | None) -> Scene:
         """The named scene, or the first."""

@@ -112,11 +112,9 @@ class Stage(QFrame):
         if info is None:
             return
         lesson, step = self._tutor.lesson, self._tutor.following
-        scene = (
-            latest.frame.problem.scene
-            if latest and latest.frame.lab == info.id
-            else None
-        )
+        ours = latest and latest.frame.lab == info.id
+        scene = info.scene_shown(latest.frame.problem) if latest and ours else None
+        self.scenes.select(scene.name if scene else None)
         self.scenes.setVisible(step is None)
         self.hand_over.setVisible(bool(info.hands_to) and step is None)
         self.transport.offers_scenes = step is None
@@ -126,7 +124,7 @@ class Stage(QFrame):
             self.hint.setText(f"{lesson.title} · " * own + info.title)
         else:
             self.title.setText(info.title)
-            self.hint.setText(info.scene(scene).hint if scene else info.how_to)
+            self.hint.setText(scene.hint if scene else info.how_to)
 
     def show_update(self, update: Update) -> None:
         frame = update.frame
@@ -139,7 +137,6 @@ class Stage(QFrame):
         self.buttons["clear"].setVisible(drawn or frame.picture.places is not None)
         self.buttons["clear"].setEnabled(drawn or len(data) > 0)
         self.pin.setChecked(update.pinned is not None)
-        self.scenes.select(frame.problem.scene)
         self._show_heading()
 
     def open_scene(self, name: str) -> None:

@@ -27,6 +27,11 @@ def assert_typeset(latex, inline=False):
     assert to_image(to_svg(latex, inline), "#000000", 1).width() > 3
 
 
+def begun(lab):
+    """The window would train a network before it came to rest."""
+    return mlab.Run(lab).step(2) if lab in ENDLESS else lab
+
+
 def colours(image):
     return len(np.unique(image @ (1 << 16, 1 << 8, 1)))
 
@@ -34,7 +39,7 @@ def colours(image):
 @pytest.mark.parametrize("theme", ["light", "dark"])
 @pytest.mark.parametrize("lab", catalogue())
 def test_every_scene_paints_and_fits_at_1280_by_720(open_window, lab, theme):
-    app = open_window(lab, theme=theme)
+    app = open_window(begun(lab), theme=theme)
     for name, button in app.stage.scenes.buttons.items():
         QTest.mouseClick(button, Qt.LeftButton)
         app.until(lambda: app.window.session.current)
@@ -74,7 +79,7 @@ def test_every_scene_paints_and_fits_at_1280_by_720(open_window, lab, theme):
 
 @pytest.mark.parametrize("lab", catalogue())
 def test_the_lesson_and_the_code_show(open_window, lab):
-    app = open_window(lab)
+    app = open_window(begun(lab))
     panel, page = app.window.panel, to_page(catalogue()[lab].lesson)
     app.press(panel.tabs.buttons["theory"])
     text = panel.theory.toPlainText()

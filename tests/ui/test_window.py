@@ -345,3 +345,11 @@ def test_first_points_stay_in_view_when_a_plot_appears_beside_them(
     app.click(low + 0.7 * (high - low)).settle()
     low, high = app.canvas.corners()
     assert app.frame.picture.beside and ((low < app.data.x) & (app.data.x < high)).all()
+
+
+def test_a_scenes_hint_goes_when_the_mode_changes(open_window):
+    app = open_window("attention")
+    first, hint = next(iter(app.stage.scenes.buttons.values())), app.stage.hint.text()
+    app.window.set(mode="model")
+    assert app.settle().stage.hint.text() != hint and not first.isChecked()
+    assert app.press(app.stage.buttons["undo"]).stage.hint.text() == hint

@@ -180,8 +180,8 @@ class Presenter(QObject):
             self._place = place
             audience.overlay.wipe()
         info, chosen = lab_info(frame.lab), self._chosen(frame)
-        scene = info.scene(frame.problem.scene).title if frame.problem.scene else ""
-        audience.title.setText(step.title if step else scene or info.title)
+        scene = info.scene_shown(frame.problem)
+        audience.title.setText(step.title if step else (scene or info).title)
         audience.hint.setText(window.stage.hint.text())
         audience.hint.setVisible(step is None)
         audience.sentence.setText(window.stage.transport.sentence.text())
