@@ -8,12 +8,14 @@ __version__ = "0.1.0"
 _HOMES = {
     "InputError": "mlab.core.errors",
     "Run": "mlab.api",
+    "compare": "mlab.classroom.contest",
     "dataset": "mlab.data",
     "download": "mlab.data.fetching",
     "grade": "mlab.classroom.grading",
     "load": "mlab.api",
     "points": "mlab.data",
     "show": "mlab.ui.app",
+    "sweep": "mlab.classroom.sweep",
     "text": "mlab.data",
 }
 __all__ = list(_HOMES)
