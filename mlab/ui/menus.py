@@ -12,7 +12,7 @@ from mlab.core.edits import Duplicate
 from mlab.core.points import MAX_CLASSES
 from mlab.labs import catalogue
 from mlab.saving.autosave import autosaves
-from mlab.ui import about, theme
+from mlab.ui import about, compare, theme
 from mlab.ui.panel.tabs import TABS
 from mlab.ui.plots.toolbar import TOOLS
 from mlab.ui.shelf import when_in_words
@@ -106,6 +106,8 @@ class Menus(QObject):
         self._twins[
             self._add(menu, "&Pin or unpin this run", "C", stage.toggle_pin)
         ] = stage.pin
+        self._add(menu, "Compare &models…", "M", partial(compare.open_contest, window))
+        self._add(menu, "&Sweep a parameter…", "W", partial(compare.open_sweep, window))
 
         menu, overlay = bar.addMenu("&Teach"), presenter.audience.overlay
         self._add(menu, "&Present, or stop presenting", "F5; Shift+F5", window.present)
