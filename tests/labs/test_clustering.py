@@ -370,3 +370,9 @@ def test_each_tenfold_drop_of_the_floor_adds_the_same_from_a_fresh_start():
     )
     gains = np.diff([run.finish().results["log_likelihood"] for run in runs])
     assert gains == pytest.approx(2 * np.log(10), abs=0.01)
+
+
+@pytest.mark.parametrize(("centres", "empty"), [([0, 1], 0), ([0, 100], 1)])
+def test_empty_clusters_are_counted(centres, empty):
+    run = run_on([[0], [1], [4], [5]], k=2, centres=centres).finish()
+    assert run.results["empty_clusters"] == empty

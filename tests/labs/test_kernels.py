@@ -187,3 +187,8 @@ def test_an_edit_keeps_the_count():
     run = mlab.Run("kernels", scene="bumps").step(3).set(C=1)
     assert (run.iteration, np.count_nonzero(run.results["beta"])) == (3, 3)
     assert run.finish().set(sigma=0.3).status == "converged"
+
+
+def test_the_least_eigenvalue_is_a_result():
+    run = mlab.Run("kernels", scene="not-a-kernel")
+    assert run.results["least_eigenvalue"] == pytest.approx(1 - math.sqrt(2))

@@ -344,3 +344,10 @@ def test_a_broken_solver_is_caught(theorem, ridge, part, wrong, monkeypatch):
     assert not violated(fitted(THREE, ridge=ridge))
     monkeypatch.setattr(algorithm, part, wrong(getattr(algorithm, part)))
     assert states(fitted(THREE, ridge=ridge))[theorem.name] == "violated"
+
+
+@pytest.mark.parametrize("standardize", [False, True])
+def test_the_slope_without_ridge_ignores_the_penalty(standardize):
+    results = fitted(THREE, ridge=1, standardize=standardize).results
+    assert results["slope_without_ridge"] == pytest.approx(1.5)
+    assert results["w"][0] < 1.4

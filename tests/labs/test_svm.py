@@ -301,3 +301,9 @@ def test_points_that_are_collinear_but_for_rounding(seed, kernel):
     data = np.column_stack([t, 0.3 * t + 1]), np.resize([0, 1, 0, 1, 1], len(t))
     run = mlab.Run("svm", data, kernel=kernel, degree=7, C=1e4, standardize=True)
     assert run.finish().status in ("converged", "stopped") and not violated(run)
+
+
+@pytest.mark.parametrize(("C", "capped"), [(math.inf, 0), (2, 0), (0.5, 1), (0, 0)])
+def test_the_support_vectors_at_the_cap_are_counted(C, capped):
+    assert fit(THREE_POINTS, C=C).results["at_the_cap"] == capped
+    assert fit(THREE_POINTS, C=3 * C, average=True).results["at_the_cap"] == capped

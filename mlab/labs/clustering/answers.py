@@ -10,7 +10,7 @@ from mlab.labs.clustering.mixture import Bells, expect
 from mlab.labs.clustering.state import Now, State
 from mlab.ml.kmeans import assign, least, sum_of_squares
 
-RESULTS = ("centres", "assignment", "inertia", "sizes")
+RESULTS = ("centres", "assignment", "inertia", "sizes", "empty_clusters")
 _BATCH = 16_384  # pixels of a mixture's field that stay in the cache
 
 
@@ -53,6 +53,7 @@ def results(m: Now) -> dict[str, Any]:
         "inertia": sum_of_squares(x * scale, assignment, s.centres * scale),
         "sizes": np.bincount(assignment, minlength=m.params.k),
     }
+    found["empty_clusters"] = int((found["sizes"] == 0).sum())
     if m.params.standardize:
         found["standardized_inertia"] = sum_of_squares(x, assignment, s.centres)
     if s.bells:

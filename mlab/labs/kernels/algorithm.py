@@ -183,13 +183,22 @@ def predict(m: Now, x: np.ndarray) -> np.ndarray:
     return m.data.labels(np.where(scores > 0, positive, negative))
 
 
-RESULTS = ("gram", "eigenvalues", "witness", "beta", "b", "accuracy")
+RESULTS = (
+    "gram",
+    "eigenvalues",
+    "least_eigenvalue",
+    "witness",
+    "beta",
+    "b",
+    "accuracy",
+)
 
 
 def results(m: Now) -> dict[str, Any]:
     s, found = m.state, dict.fromkeys(RESULTS)
     if s.gram.finite:
         found |= {"gram": s.gram.matrix.copy(), "eigenvalues": s.gram.values.copy()}
+        found["least_eigenvalue"] = float(s.gram.values[0])
         found["witness"] = s.gram.witness
     if s.machine:
         accuracy = float((s.y * s.scores > 0).mean())

@@ -167,7 +167,17 @@ def ending(s: State, data: Points, p: Params) -> Ending:
     return Ending("converged")
 
 
-RESULTS = ("w", "b", "mse", "r2", "W", "loss", "rank", "singular_values")
+RESULTS = (
+    "w",
+    "b",
+    "mse",
+    "r2",
+    "W",
+    "loss",
+    "rank",
+    "singular_values",
+    "slope_without_ridge",
+)
 
 
 def penalty(line: Line, p: Params) -> Values:
@@ -187,6 +197,7 @@ def results(m: Now) -> dict[str, Any]:
         "loss": sum(f.mse + p.ridge * penalty(f.line, p) for f in s.fits),
         "rank": s.rank,
         "singular_values": np.array(singular_values(first.mean, len(s.x), 0, False)),
+        "slope_without_ridge": s.in_units(solve(first.mean, 0.0, False))[0],
     }
 
 

@@ -211,7 +211,16 @@ def line(
     return s.scaling.line(model.weights, model.b - model.weights @ machine.space.centre)
 
 
-RESULTS = ("alpha", "b", "w", "primal", "dual", "accuracy", "support_vectors")
+RESULTS = (
+    "alpha",
+    "b",
+    "w",
+    "primal",
+    "dual",
+    "accuracy",
+    "support_vectors",
+    "at_the_cap",
+)
 
 
 def results(m: Now) -> dict[str, Any]:
@@ -236,6 +245,8 @@ def results(m: Now) -> dict[str, Any]:
     found["primal"], found["dual"] = objectives(s)
     found["accuracy"] = float(right.mean())
     found["support_vectors"] = int(alpha.any(axis=0).sum())
+    capped = (alpha > 0) & (alpha >= m.params.penalty(data))
+    found["at_the_cap"] = int(capped.any(axis=0).sum())
     return found
 
 
