@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from mlab.classroom.wording import in_words, spec_of, title_of
+from mlab.classroom.wording import title_of, value_in_words
 from mlab.core.edits import Problem
 from mlab.core.engine import Engine
 from mlab.core.errors import InputError
@@ -81,7 +81,7 @@ class Condition:
         return f"{self.quantity} {self.relation} {right}"
 
     def in_words(self, params: Any) -> str:
-        value = in_words(self.value, spec_of(self.quantity, params))
+        value = value_in_words(self.quantity, self.value, params)
         wanted = title_of(self.other, params).lower() if self.other else value
         return (
             f"{title_of(self.quantity, params)} {RELATIONS[self.relation][0]} {wanted}"
@@ -94,8 +94,8 @@ class Condition:
         numbers = all(isinstance(v, Real) and v == v for v in (left, right))
         texts = isinstance(left, str) and isinstance(right, str)
         holds = (numbers or texts) and bool(RELATIONS[self.relation][1](left, right))
-        now = in_words(left, spec_of(self.quantity, params))
-        now += f" and {in_words(right)}" * bool(self.other)
+        now = value_in_words(self.quantity, left, params)
+        now += f" and {value_in_words(self.other, right, params)}" * bool(self.other)
         return Finding(self.in_words(params), holds, now)
 
 

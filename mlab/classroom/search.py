@@ -38,10 +38,10 @@ def search(query: str) -> list[Hit]:
     return [hit for _, hit in sorted(ranked, key=lambda pair: pair[0])]
 
 
-def _rank(query: str, lab: LabInfo, scene: Scene | None) -> int | None:
+def _rank(query: str, lab: LabInfo, scene: Scene | None) -> float | None:
     asked, names = _words(query), (lab.id, lab.title)
     if scene is None:
-        tests = {
+        tests: dict[float, bool] = {
             0: not query.strip() or asked in map(_words, names),
             2: mentions(query, *names),
             5: mentions(query, *names, lab.group, *lab.search),
@@ -49,8 +49,9 @@ def _rank(query: str, lab: LabInfo, scene: Scene | None) -> int | None:
     else:
         own = scene.title, *scene.search
         apart = not mentions(query, *names)  # or all of a lab's scenes would follow it
+        terms = [*map(_words, scene.search), asked]  # a scene lists its main idea first
         tests = {
-            1: asked in map(_words, scene.search),
+            1 + terms.index(asked) / 100: asked in terms[:-1],
             3: asked == _words(scene.title),
             4: mentions(query, *own) or (apart and mentions(query, *own, *names)),
             6: apart and len(query) > 3 and mentions(query, scene.hint),

@@ -25,6 +25,16 @@ def in_words(value: Any, spec: Spec | None = None) -> str:
     return num(value, 6 if isinstance(spec, Number) else 4)
 
 
+def value_in_words(quantity: str, value: Any, params: Any) -> str:
+    """As the lab's own readout would put it."""
+    if spec := spec_of(quantity, params):
+        return in_words(value, spec)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    share = quantity.endswith(("accuracy", "_rate")) and isinstance(value, int | float)
+    return f"{num(100 * value, 4)}%" if share else in_words(value)
+
+
 def settings_in_words(params: Any, names: Iterable[str], data: Points) -> str:
     """Such as "Penalty C = 5". Those that do not apply to this run are left out."""
     known, names = specs(params.__class__), list(names)

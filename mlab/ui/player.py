@@ -158,9 +158,15 @@ class Player:
         self.wants_fit = True
 
     def show_step(
-        self, state: State, versus: Mapping[str, Any], key: object, afresh: bool
+        self,
+        state: State,
+        versus: Mapping[str, Any],
+        key: object,
+        afresh: bool,
+        answering: bool,
     ) -> None:
         """A step with a `key` is as the reader left it. One without is being edited."""
+        before = self.run.problem if answering else None
         for visited, (run, *_) in self._steps.items():
             if run is self.run:  # perhaps it is still on its way
                 self._steps[visited] = run, self.duet, self._goal, self._follows
@@ -176,7 +182,17 @@ class Player:
         else:
             self.shelf.put(self._steps.pop(key)[0])
         self._on_device.add(self.run.info.id)
-        self.wants_fit = True
+        # An answer keeps the question's view if it can, so that the change shows.
+        (low, high), places, now = (
+            self.view.corners,
+            self.run.home.points,
+            self.run.problem,
+        )
+        alike = before and isinstance(now.params, type(before.params))
+        fits = len(now.data) and ((places >= low) & (places <= high)).all()
+        self.wants_fit |= not (
+            before and alike and fits and _framing(before) == _framing(now)
+        )
 
     def leave_lesson(self) -> None:
         self._steps.clear()
@@ -264,6 +280,12 @@ class Player:
         self._change(
             lambda: self.run.edit(*edits, gesture=gesture, restart=restart), by_hand
         )
+
+    def rerun(self, edits: tuple[Edit, ...], until: int | None) -> None:
+        """From the start, so that it comes to the very run that a comparison showed."""
+        self.edit(edits, None, restart=True, by_hand=False)
+        self.wants_fit = self._follows = True
+        self.speed, self._goal = None, partial(self.clock.go_to, until)
 
     def undo(self) -> None:
         self._exchange(self.run.undo)

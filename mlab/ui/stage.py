@@ -129,6 +129,9 @@ class Stage(QFrame):
     def show_update(self, update: Update) -> None:
         frame = update.frame
         self.views.show_update(update)
+        if self.isAncestorOf(self.views):  # or else the presenter decides
+            only = self._tutor.controls_for(frame.lab)
+            self.side_plots.setVisible(only is None or "plots" in only)
         self.transport.show_update(update)
         self.buttons["undo"].setEnabled(frame.can_undo)
         self.buttons["redo"].setEnabled(frame.can_redo)

@@ -37,7 +37,13 @@ _DRAG_SLICE = 0.007  # while the user's hand is waiting
 _DRAG_HOLD = 0.014
 _SETTLE = 0.08  # seconds of quiet before the sharp frame
 _DETAIL_GAP = 0.1
-_LATE = ("mlab.saving.document", "mlab.ui.export.handout", "mlab.data.tables.reader")
+_LATE = (
+    "mlab.saving.document",
+    "mlab.ui.export.handout",
+    "mlab.ui.compare.sweep",
+    "mlab.ui.compare.contest",
+    "mlab.data.tables.reader",
+)
 
 
 @dataclass(frozen=True)

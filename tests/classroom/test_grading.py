@@ -87,7 +87,7 @@ def test_each_file_gets_its_row_and_none_stops_the_rest(lesson, tmp_path, capsys
         "lesson.mlab": "unreadable",
         "essay.txt": "unreadable",
     }
-    assert rows[-1][2:] == ["svm", "failed", "", "Accuracy = 1 (now 0.9756)"]
+    assert rows[-1][2:] == ["svm", "failed", "", "Accuracy = 100% (now 97.56%)"]
     assert "9 files: 2 passed" in capsys.readouterr().err
     assert psutil.Process().children() == children
 

@@ -179,6 +179,27 @@ def test_a_step_that_was_passed_in_haste_still_gets_to_its_picture(open_window):
     assert app.settle().frame.status == "converged"
 
 
+def test_a_question_hides_the_plots_and_its_answer_keeps_the_view(open_window):
+    asked = Staged("svm", points=[[0, 0, "A"], [1, 1, "B"], [5, 5, "B"]])
+    answer = Question(
+        "Without the far one?", show=Staged("svm", points=asked.points[:2])
+    )
+    app = open_window("knn")
+    app.window.lessons.show(Lesson("", (Step(asked, controls=(), question=answer),)))
+    view = app.settle().settle().canvas.corners()
+    assert not app.stage.side_plots.isVisible()
+    assert len(app.key(Qt.Key_PageDown).data) == 2
+    np.testing.assert_allclose(app.canvas.corners(), view)
+    assert app.press(app.stage.lesson_bar.leave).stage.side_plots.isVisible()
+
+
+def test_tokens_can_be_copied_from_one_job_after_another(open_window):
+    app = open_window(mlab.Run("lm", scene="write"))
+    for _ in range(3):
+        app.window.saving.copy()
+        assert app.settle().sentence == "Copied the picture."
+
+
 def test_an_unsaved_lesson_is_a_draft_in_the_next_window(open_window):
     app = open_window("knn")
     app.window.lessons.new()

@@ -203,7 +203,6 @@ def test_a_network_stops_where_the_window_is_and_work_stops_on_closing(open_wind
 def test_pictures_of_tokens_can_be_painted_again_and_again(open_window, tmp_path):
     app = open_window("attention")
     dialog = opened(app, SweepDialog)
-    assert not dialog.easel.board.tiles[0].shot.any_thread
     for name in ("causal", "scaled"):
         app.pick(dialog.axes[0].picker, name)
         finished(app, dialog).export_to(tmp_path / f"{name}.png")

@@ -10,9 +10,10 @@ import mlab
 from mlab.classroom.lesson import Lesson, Step
 from mlab.classroom.states import Staged
 from mlab.labs import catalogue
+from mlab.ui.presenter.presenter import usual_controls
 from mlab.ui.theme import TEXT
 from tests.driver import pixels, spin
-from tests.support import assert_same
+from tests.support import SCENES, assert_same
 
 
 def presenting(app, size=(1024, 768), apart=False):
@@ -98,6 +99,12 @@ def test_pen_spotlight_and_blank(open_window):
         assert press(app, key) and not pixels(audience).any()
         assert press(app, key) and pixels(audience).any()
     assert app.canvas.gestures.tool == "point"
+
+
+def test_every_scene_has_usual_controls():
+    for lab, scene in SCENES:
+        problem = Staged(lab, scene).problem
+        assert set(usual_controls(lab, problem)) <= {*vars(problem.params), "plots"}
 
 
 def test_the_lecturers_choice_of_controls_is_remembered(open_window):

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPainterPath, QPen
 
 from mlab.ui.compare.shots import Shot
-from mlab.ui.export.page import _legend as legend_of
+from mlab.ui.export.page import legend_of
 from mlab.ui.plots import furniture
 from mlab.ui.plots.furniture import Words, length_of, width_of, write
 from mlab.ui.theme import RADIUS, SMALL, TEXT, Theme, font

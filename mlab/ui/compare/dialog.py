@@ -25,7 +25,6 @@ from mlab.ui.compare.boards import Board
 from mlab.ui.compare.easel import Easel
 from mlab.ui.compare.poster import Poster
 from mlab.ui.files.chooser import Chooser
-from mlab.ui.player import Player
 from mlab.ui.theme import scale_of, theme_of
 from mlab.ui.widgets import Part, ShrinkingLabel, button, column, described, label, row
 from mlab.ui.worker import Trouble, Update
@@ -36,13 +35,6 @@ if TYPE_CHECKING:
 KINDS = {".png": "PNG", ".svg": "SVG", ".pdf": "PDF", ".csv": "CSV"}
 _KEYS = "Click or Enter takes one to the window. Arrows move, and Space enlarges."
 _LEAST, _MOST = QSize(760, 480), QSize(1400, 860)
-
-
-def _adopt(edits: tuple[Edit, ...], until: int | None, player: Player) -> None:
-    """From the start, so that the window comes to show the very same run."""
-    player.edit(edits, None, restart=True, by_hand=False)
-    player.wants_fit = player._follows = True
-    player.speed, player._goal = None, partial(player.clock.go_to, until)
 
 
 class Comparison(QDialog):
@@ -224,7 +216,7 @@ class Comparison(QDialog):
         if window.stage.info is None or window.stage.info.id != trial.lab:
             window.open_lab(trial.lab)
         window.show_lab()
-        window.session.send(partial(_adopt, edits, trial.until), barrier=True)
+        window.session.send(lambda p: p.rerun(edits, trial.until), barrier=True)
 
     # Export
 
@@ -268,15 +260,7 @@ class Comparison(QDialog):
             self._make(self._poster().image, self._copied)
 
     def _make(self, work: Callable[[], Any], then: Callable[[Any], None]) -> None:
-        """In a job, if the pictures allow it."""
-        tiles = self.easel.board.tiles if self.easel.board else ()
-        if all(tile.shot.any_thread for tile in tiles if tile.shot):
-            self._window.jobs.start("", lambda _: work(), then, self._troubled, True)
-            return
-        try:
-            then(work())
-        except InputError as error:
-            self._say(Trouble.of(error))
+        self._window.jobs.start("", lambda _: work(), then, self._troubled, True)
 
     def _copied(self, image: QImage) -> None:
         QGuiApplication.clipboard().setImage(image)

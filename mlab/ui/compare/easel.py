@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from mlab.core.files import Progress, unwatched
+from mlab.core.files import Progress
 from mlab.ui.compare.boards import Board
 from mlab.ui.compare.shots import Shot
 from mlab.ui.jobs import Job, Jobs
@@ -83,10 +83,7 @@ class Easel(QWidget):
                 board.paint(painter, theme, whole, self.index, show)
                 colour = "accent" if self.hasFocus() else "faint"
                 board.mark(painter, theme, board.boxes(whole)[self.index], colour)
-        if here := next((shot for shot in orders if not shot.any_thread), None):
-            self._prints |= _developed({here: orders[here]}, unwatched)
-            QTimer.singleShot(0, self, self.update)  # one at a time, so none is a pause
-        elif orders and self._job is None:
+        if orders and self._job is None:
             self._job = self._jobs.start("", partial(_developed, orders), self._arrived)
 
     def _arrived(self, prints: dict[Shot, Print]) -> None:

@@ -11,7 +11,7 @@ from mlab.core.files import replacing
 from mlab.ui.compare.boards import Board, write_within
 from mlab.ui.export import films
 from mlab.ui.export.page import THEMES, Look
-from mlab.ui.export.pictures import _pdf, _svg
+from mlab.ui.export.pictures import as_pdf, as_svg
 from mlab.ui.theme import TEXT, font
 
 _MARGIN, _TITLE, _SENTENCE = 12, 30, 40
@@ -70,4 +70,4 @@ class Poster:
             if (suffix := path.suffix.lower()) == ".png":
                 films.to_pillow(self.image()).save(draft, compress_level=3)
             else:
-                draft.write_bytes((_svg if suffix == ".svg" else _pdf)(page, page))
+                draft.write_bytes((as_svg if suffix == ".svg" else as_pdf)(page, page))

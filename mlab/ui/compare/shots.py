@@ -10,11 +10,11 @@ from PySide6.QtGui import QImage, QPainter
 
 from mlab.api import Run
 from mlab.classroom.trial import NO_MODEL, Outcome
-from mlab.core.figure import Dots, Layer, Picture, Plot, Regions, Rings, Tokens
+from mlab.core.figure import Dots, Layer, Picture, Plot, Regions, Rings
 from mlab.core.frame import Frame
 from mlab.core.view import Home, Limits, View
 from mlab.ui.plots.painting import paint_picture
-from mlab.ui.plots.pinned import _plots as plots_of
+from mlab.ui.plots.pinned import plots_of
 from mlab.ui.plots.side import paint_plot
 from mlab.ui.plots.surface import Axes
 from mlab.ui.theme import Theme
@@ -68,12 +68,6 @@ class Shot:
     frame: Frame
     plot: str = ""
     scales: tuple[tuple[str, Limits, Ticks], ...] = ()  # of its axes, "x" and "y"
-
-    @property
-    def any_thread(self) -> bool:
-        """Tokens' layouts are cached, and crash once the thread that made them ends."""
-        plot = plots_of(self.frame).get(self.plot) if self.plot else self.frame.picture
-        return not (plot and any(isinstance(layer, Tokens) for layer in plot.layers))
 
     def box_in(self, room: QRectF) -> QRectF:
         """A canvas keeps its proportions."""

@@ -53,7 +53,7 @@ class Look:
         object.__setattr__(self, "size", (width, height))
 
 
-def _legend(frame: Frame) -> list[Layer]:
+def legend_of(frame: Frame) -> list[Layer]:
     """In the window, the tool bar names the classes."""
     data, own = frame.problem.data, furniture.labelled(frame.picture.layers)
     if frame.picture.places is None or frame.classless:
@@ -94,7 +94,7 @@ class Page:
             )
             self._card.adjust(0, 0, 0, -below)
         self._legend_lines = min(
-            len(_lines(_legend(sketch), self._card.width() - 8)), 4
+            len(_lines(legend_of(sketch), self._card.width() - 8)), 4
         )
         self._views = self._card.adjusted(1, 1, -1, -2 - _LINE * self._legend_lines)
         self._canvas = QRectF(self._views)
@@ -132,7 +132,7 @@ class Page:
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(card.adjusted(0.5, 0.5, -0.5, -0.5))
         self._title(painter, theme, frame, axes)
-        lines = _lines(_legend(frame), card.width() - 8)[: self._legend_lines]
+        lines = _lines(legend_of(frame), card.width() - 8)[: self._legend_lines]
         for number, line in enumerate(lines):
             at = QPointF(
                 card.left() + 10, self._views.bottom() + _LINE * (number + 0.5)

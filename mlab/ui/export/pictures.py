@@ -55,7 +55,7 @@ def write_picture(run: Engine, path: Path, progress: Progress, **options: Any) -
         if suffix == ".png":
             films.to_pillow(films.painted(page, frame)).save(draft, compress_level=3)
         else:
-            draft.write_bytes((_svg if suffix == ".svg" else _pdf)(page, frame))
+            draft.write_bytes((as_svg if suffix == ".svg" else as_pdf)(page, frame))
         progress(1)
 
 
@@ -64,7 +64,7 @@ def image_of(run: Engine, look: Look) -> QImage:
     return films.painted(page, run.frame(page.view))
 
 
-def _svg(page: Page, frame: Frame) -> bytes:
+def as_svg(page: Page, frame: Frame) -> bytes:
     buffer, size = QBuffer(), QSize(*page.look.size)
     svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
     svg.setOutputDevice(buffer)
@@ -81,7 +81,7 @@ def _svg(page: Page, frame: Frame) -> bytes:
     ).encode()
 
 
-def _pdf(page: Page, frame: Frame) -> bytes:
+def as_pdf(page: Page, frame: Frame) -> bytes:
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     pdf = QPdfWriter(buffer)

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from mlab.classroom.challenge import RELATIONS, Condition
-from mlab.classroom.wording import in_words, spec_of, title_of
+from mlab.classroom.wording import spec_of, title_of, value_in_words
 from mlab.ui.widgets import Picker, button, column, described, empty, row
 
 
@@ -62,7 +62,10 @@ class ConditionRow(QFrame):
         self.value.setFixedWidth(64)
         other = condition.other and title_of(condition.other, params)
         self.value.setText(
-            other or in_words(condition.value, spec_of(condition.quantity, params))
+            other
+            or value_in_words(condition.quantity, condition.value, params).replace(
+                ",", ""
+            )
         )
         self.remove = button("✕", "Remove this condition.", "fold")
         self.remove.setAccessibleName("Remove")
@@ -79,7 +82,7 @@ class ConditionRow(QFrame):
         """Its present value is a likely one to want."""
         name = self.quantity.currentData()
         now = self._known.get(name)
-        self.value.setText(in_words(now, spec_of(name, self._params)).replace(",", ""))
+        self.value.setText(value_in_words(name, now, self._params).replace(",", ""))
         if isinstance(now, str | bool):
             self.relation.setCurrentIndex(self.relation.findData("=="))
         self._read()

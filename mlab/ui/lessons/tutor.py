@@ -75,6 +75,11 @@ class Tutor(QObject):
         """The step, unless the lesson is being written."""
         return None if self.editing else self.step
 
+    def controls_for(self, lab: str) -> tuple[str, ...] | None:
+        """Those that the step shows. None is all."""
+        step = self.following
+        return step.controls if step and step.show.lab == lab else None
+
     @property
     def visit(self) -> Visit:
         return self._visits.setdefault(self.index, Visit())
@@ -107,7 +112,9 @@ class Tutor(QObject):
         self.changed.emit()
         self._read_ahead()
 
-    def show_state(self, state: State, afresh: bool = False) -> None:
+    def show_state(
+        self, state: State, afresh: bool = False, answering: bool = False
+    ) -> None:
         assert self.step is not None
         self.verdict = None
         self.lab_wanted.emit(state.lab)
@@ -118,6 +125,7 @@ class Tutor(QObject):
             versus=versus,
             key=None if self.editing else (self.index, state),
             afresh=afresh,
+            answering=answering,
         )
         self._session.send(command, barrier=True)
 
@@ -156,7 +164,7 @@ class Tutor(QObject):
         if (step := self.following) and step.question and not self.visit.revealed:
             self.visit.revealed, self.visit.choice = True, choice
             if step.question.show:
-                self.show_state(step.question.show)
+                self.show_state(step.question.show, answering=True)
             self._play() if step.play else self.changed.emit()
 
     def hint(self) -> None:

@@ -15,7 +15,7 @@ from mlab.ui.session import Session
 from mlab.ui.theme import TEXT, Theme, theme_of
 
 _STYLE = """
-p, li {{ line-height: {leading}px; -qt-line-height-type: fixed; font-size: {text}px; }}
+p, li {{ line-height: {leading}px; -qt-line-height-type: {kind}; font-size: {text}px; }}
 p.formula {{ line-height: 100%; -qt-line-height-type: proportional; }}
 li {{ margin-bottom: 5px; }}
 h1, h2, strong {{ font-weight: 600; }}
@@ -86,11 +86,7 @@ def fill(
 ) -> None:
     """A formula wider than `room` shrinks to fit."""
     document.clear()
-    sizes = {
-        "text": round((TEXT + 1) * theme.scale),
-        "leading": round(22 * theme.scale),
-    }
-    document.setDefaultStyleSheet(_STYLE.format(**sizes, **theme.colours))
+    tallest = 0.0
     document.setIndentWidth(20 * theme.scale)
     for number, (latex, inline) in enumerate(page.formulas):
         svg = to_svg(latex, inline)
@@ -98,6 +94,12 @@ def fill(
         image.setDevicePixelRatio(max(ratio, image.width() / room))
         url = QUrl(f"formula:{number}")
         document.addResource(QTextDocument.ResourceType.ImageResource, url, image)
+        tallest = max(tallest, inline * image.deviceIndependentSize().height())
+    text, leading = round((TEXT + 1) * theme.scale), round(22 * theme.scale)
+    kind = "minimum" if tallest > 1.3 * leading else "fixed"  # even lines, if they fit
+    document.setDefaultStyleSheet(
+        _STYLE.format(text=text, leading=leading, kind=kind, **theme.colours)
+    )
 
 
 class Article(QTextBrowser):

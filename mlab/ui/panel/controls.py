@@ -122,8 +122,7 @@ class Controls(QScrollArea):
             empty(self._slot)  # kept forms would each slow a change of theme
             self.form = ParamForm(type(frame.problem.params), self._session)
             self._slot.addWidget(self.form)
-        step = self._tutor.following
-        only = step.controls if step and step.show.lab == frame.lab else None
+        only = self._tutor.controls_for(frame.lab)
         switched |= only != self.form.only
         # An older frame would pull a control back from where the user has put it.
         if switched or (self._session.current and self._worth_showing(frame)):

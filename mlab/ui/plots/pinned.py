@@ -109,7 +109,7 @@ class Captions(QFrame):
             label.setText(" · ".join(filter(None, (end, readout))))
         if live.details is None or pinned.details is None:
             return ()
-        plots = _plots(live), _plots(pinned)
+        plots = plots_of(live), plots_of(pinned)
         titles = {title: f"Plot: {title}" for title in (*plots[0], *plots[1])}
         chosen = self.plot.currentData()
         chosen = chosen if chosen in titles else next(iter(titles), "")
@@ -118,7 +118,7 @@ class Captions(QFrame):
         return _on_equal_terms(*(found.get(chosen, blank) for found in plots))
 
 
-def _plots(frame: Frame) -> dict[str, Plot]:
+def plots_of(frame: Frame) -> dict[str, Plot]:
     assert frame.details is not None
     found = *frame.details.plots, frame.picture.beside
     return {plot.title: plot for plot in found if isinstance(plot, Plot) and plot.title}

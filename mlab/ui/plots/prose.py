@@ -65,13 +65,17 @@ def _flow(pieces: tuple[str, ...], apart: bool, width: int, size: int) -> _Flow:
 class Prose:
     """Where each token of a layer falls, in a box of pixels."""
 
-    def __init__(self, layer: Tokens, corners: np.ndarray) -> None:
+    def __init__(
+        self, layer: Tokens, corners: np.ndarray, on_screen: bool = True
+    ) -> None:
+        # A layout dies with its thread or application, so only the screen's are kept.
+        flow = _flow if on_screen else _flow.__wrapped__
         (left, top), (right, bottom) = np.sort(corners, axis=0).tolist()
         self.layer, self.box = layer, QRectF(left, top, right - left, bottom - top)
         width = int(min(max(right - left, 20), 1e5))
         # Type shrinks a little before any text is hidden.
         for size in range(round(TEXT * layer.size), TEXT - 2, -2) or [TEXT - 1]:
-            self.flow = _flow(tuple(layer.pieces), layer.apart, width, size)
+            self.flow = flow(tuple(layer.pieces), layer.apart, width, size)
             room, count = (
                 int(self.box.height() / self.flow.pitch),
                 self.flow.layout.lineCount(),

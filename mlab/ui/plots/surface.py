@@ -248,7 +248,8 @@ class Surface:
 
     @draw.register
     def _tokens(self, layer: figure.Tokens) -> None:
-        Prose(layer, self.axes.pixels(layer.corners)).paint(self.painter, self.theme)
+        corners = self.axes.pixels(layer.corners)
+        Prose(layer, corners, not self.exporting).paint(self.painter, self.theme)
 
     @draw.register
     def _handle(self, layer: figure.Handle) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
 from mlab.classroom.lesson import PARTS
-from mlab.core.edits import Problem
+from mlab.core.edits import Problem, Set
 from mlab.core.frame import Frame
 from mlab.core.params import specs
 from mlab.labs import catalogue, lab_info
@@ -30,7 +30,8 @@ _PARTS = {name: PARTS[name] for name in ("plots", "checks")}
 def usual_controls(lab: str, problem: Problem) -> tuple[str, ...]:
     """Until the lecturer chooses: two that the scene sets, or the lab's first."""
     scene, known = lab_info(lab).scene(problem.scene), specs(problem.params.__class__)
-    offered = [n for offer in scene.offers for n in getattr(offer.edit, "changes", ())]
+    edits = (offer.edit for offer in scene.offers)
+    offered = [name for edit in edits if isinstance(edit, Set) for name in edit.changes]
     plain = [n for n, spec in known.items() if not spec.advanced and n != "mode"]
     applying = controls_of(problem)
     wanted = dict.fromkeys(n for n in (*offered, *scene.params, *plain) if n in plain)
@@ -62,7 +63,7 @@ class Presenter(QObject):
         self.audience.overlay.changed.connect(self._tool_changed)
         self._tutor.changed.connect(self._refresh)
         window.session.updated.connect(self._refresh)
-        window.session.troubled.connect(self._refresh)
+        window.session.troubled.connect(self._tell)
         application = QGuiApplication.instance()
         application.screenAdded.connect(self._screens_changed)  # type: ignore[union-attr]
         application.screenRemoved.connect(self._screens_changed)  # type: ignore[union-attr]
@@ -145,9 +146,8 @@ class Presenter(QObject):
             self.begin()
 
     def _chosen(self, frame: Frame) -> tuple[str, ...]:
-        step = self._tutor.following
-        if step and step.controls is not None and step.show.lab == frame.lab:
-            return step.controls
+        if (of_step := self._tutor.controls_for(frame.lab)) is not None:
+            return of_step
         kept = self._window.settings.value(f"presenter/{frame.lab}")
         if isinstance(kept, str):
             return tuple(kept.split())
@@ -165,6 +165,9 @@ class Presenter(QObject):
 
     def _tool_changed(self) -> None:
         self.tools.select(self.audience.overlay.tool)
+
+    def _tell(self) -> None:
+        self.audience.sentence.setText(self._window.stage.transport.sentence.text())
 
     def _refresh(self) -> None:
         window, audience, latest = (
@@ -184,7 +187,7 @@ class Presenter(QObject):
         audience.title.setText(step.title if step else (scene or info).title)
         audience.hint.setText(window.stage.hint.text())
         audience.hint.setVisible(step is None)
-        audience.sentence.setText(window.stage.transport.sentence.text())
+        self._tell()
         public = tuple(n for n in chosen if n in _PARTS) if self.apart else chosen
         audience.show_frame(frame, public, latest.pinned is not None)
         self.shown.setVisible(step is None or step.controls is None)
