@@ -117,3 +117,22 @@ print(app.settle().frame.lab, app.window.iteration, app.window.in_gallery)
         tmp_path / "my run.mlab",
     )
     assert done.stdout.split() == ["gd", "3", "False"], done.stderr
+
+
+def test_when_qt_is_told_to_end_the_work_is_saved_and_mlab_exits(tmp_path, monkeypatch):
+    """As on logging out, or when the display goes."""
+    monkeypatch.setenv("MLAB_HOME", str(tmp_path))
+    done = python("""
+import mlab
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+from mlab.ui import app
+app.Application()
+def end():
+    next(iter(app._open)).set(k=3)
+    QApplication.exit(0)
+QTimer.singleShot(500, end)
+mlab.show("knn")
+""")
+    assert done.returncode == 0, done.stderr
+    assert len(list(tmp_path.glob("autosave/knn.*.mlab"))) == 1

@@ -54,8 +54,11 @@ def show(run: Run | PathLike | None = None, block: bool = True) -> Window:
         _await_first_picture(window)
     while block and (left := _open - others):  # it may have opened more
         loop = QEventLoop()
-        left.pop().closed.connect(loop.quit)
+        (awaited := left.pop()).closed.connect(loop.quit)
         loop.exec()
+        if not awaited.session.closed:  # Qt was told to end, as when the display goes
+            awaited.shut()
+            _forget_closed()
     return window
 
 
