@@ -317,3 +317,8 @@ def test_a_network_that_is_not_a_broken_line_is_caught(monkeypatch):
     assert states(run)[JUMP.name] == "violated"
     monkeypatch.setattr(Network, "__call__", lambda net, x: x**2)
     assert states(run)[STRAIGHT.name] == "violated"
+
+
+def test_the_first_layers_gradient_has_one_length():
+    results = mlab.Run("backprop").results
+    assert results["first_layer_gradient"] == pytest.approx((4**2 + 8**2 + 4**2) ** 0.5)

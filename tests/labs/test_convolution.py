@@ -369,3 +369,8 @@ def test_two_photos_of_one_name_are_told_apart(tmp_path):
         run = done(tmp_path / "same.jpg")
         sources.append(run.data.source)
     assert sources[0] != sources[1] and run.results["input"].shape == (32, 320, 1)
+
+
+def test_the_outputs_rows_and_columns_are_results():
+    results = mlab.Run("convolution", shape=[7, 9], stride=2).results
+    assert (results["output_rows"], results["output_columns"]) == (3, 4)

@@ -405,3 +405,12 @@ def test_checks_catch_bad_searches_and_schedules(monkeypatch):
     assert found[EXACT.name] == found[ARMIJOS.name] == "violated"
     found = states(mlab.Run("sgd", scene="running-mean").step(4))
     assert found[RUNNING.name] == "violated"
+
+
+def test_the_leads_error_and_cost_are_results():
+    run = mlab.Run("sgd", scene="noise-cloud", batch_size=5).step(7)
+    x, y = run.data.x[:, 0], run.data.y
+    least = np.mean((np.polyval(np.polyfit(x, y, 1), x) - y) ** 2)
+    error = np.mean((run.predict(x) - y) ** 2) - least
+    assert run.results["error"] == pytest.approx(error)
+    assert run.results["evaluations"] == 35

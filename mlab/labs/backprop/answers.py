@@ -1,5 +1,6 @@
 """Results, predictions, the torch module and the exported table."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,7 @@ def results(m: Now) -> dict[str, Any]:
         known = m.once(nodes)
         found = {name: _plain(name, value) for name, value in known.items()}
         found["loss"], awake = found.pop("J"), active(known, s.relu)
+        found["first_layer_gradient"] = math.hypot(*found["dW"].flat, *found["db1"])
     else:
         net, misses = m.once(network), m.once(residuals)
         promised = isinstance(s, Construction) and s.relu

@@ -13,6 +13,8 @@ from mlab.labs.convolution.stack import Stack, by
 
 RESULTS = (
     "output_shape",
+    "output_rows",
+    "output_columns",
     "pooled_shape",
     "parameters",
     "dense_parameters",
@@ -29,6 +31,8 @@ def results(m: Now) -> dict[str, Any]:
     s, stack = m.state, m.state.stack
     return {
         "output_shape": np.array(stack.shape),
+        "output_rows": stack.shape[0],
+        "output_columns": stack.shape[1],
         "pooled_shape": np.array(stack.pooled_shape) if stack.pool else None,
         "parameters": stack.parameters,
         "dense_parameters": stack.dense_parameters,

@@ -13,7 +13,19 @@ from mlab.labs.sgd.params import Params
 
 BUDGET = 200
 MOST_STEPS = 20_000  # every point of every path is kept
-RESULTS = ("w", "b", "loss", "optimum", "least", "paths", "steps", "costs", "diverged")
+RESULTS = (
+    "w",
+    "b",
+    "loss",
+    "error",
+    "evaluations",
+    "optimum",
+    "least",
+    "paths",
+    "steps",
+    "costs",
+    "diverged",
+)
 _FATES = {
     "diverged": "diverged",
     "rests": "reached the minimum",
@@ -73,10 +85,13 @@ def results(m: Now) -> dict[str, Any]:
     paths = m.once(answers)
     answer = next(iter(paths.values()))[-1]
     w, b = f.in_own_units(answer).tolist()
+    loss = f.value(*answer)
     return {
         "w": w,
         "b": b,
-        "loss": f.value(*answer) * f.loss_unit,
+        "loss": loss * f.loss_unit,
+        "error": max(loss - f.least, 0.0) * f.loss_unit,
+        "evaluations": m.state.lead.cost,
         "optimum": f.in_own_units(np.array(f.best)),
         "least": f.least * f.loss_unit,
         "paths": {name: f.in_own_units(path) for name, path in paths.items()},
