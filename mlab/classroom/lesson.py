@@ -34,6 +34,7 @@ class Step:
     notes: str = ""  # for the lecturer's own screen
     controls: tuple[str, ...] | None = None  # parameters and PARTS; None is all
     play: bool = False  # the run plays before the next step comes
+    speed: str = ""  # of Play, if not its scene's
     versus: Mapping[str, Any] = field(default_factory=dict)  # a pinned run's changes
     question: Question | None = None
     challenge: Challenge | None = None

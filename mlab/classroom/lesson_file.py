@@ -13,6 +13,7 @@ from mlab.classroom.lesson import PARTS, Lesson, Question, Step
 from mlab.classroom.states import END, Captured, Staged, State
 from mlab.classroom.wording import LETTERS
 from mlab.core.errors import InputError, unknown
+from mlab.core.info import SPEEDS
 from mlab.core.params import SEED, specs, updated
 from mlab.labs import lab_info
 from mlab.saving import archive
@@ -97,6 +98,8 @@ def parsed_step(entry: Mapping[str, Any], runs: Runs | None = None) -> Step:
     controls = entry.get("controls")
     if controls is not None:
         controls = _names(controls, "control", [*specs(params), *PARTS])
+    if (speed := _text(entry.get("speed", ""))) and speed not in SPEEDS:
+        raise unknown("speed", speed, SPEEDS)
     versus = _of(entry.get("versus", {}), dict)
     updated(params(), versus)
     question, challenge = entry.get("question"), entry.get("challenge")
@@ -104,6 +107,7 @@ def parsed_step(entry: Mapping[str, Any], runs: Runs | None = None) -> Step:
         show,
         controls=controls,
         play=_of(entry.get("play", False), bool),
+        speed=speed,
         versus=versus,
         question=None if question is None else _question(question, show, runs),
         challenge=None if challenge is None else _challenge(challenge),

@@ -1,5 +1,6 @@
 """What is known about a lab without loading its maths."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,6 +16,8 @@ from mlab.core.points import (
     within_limits,
 )
 
+# Iterations per second. Slow motion takes one phase at a time.
+SPEEDS = {"slow": 1.2, "1": 1, "3": 3, "10": 10, "30": 30, "100": 100, "max": math.inf}
 _KINDS = {
     "classes": "points in classes",
     "targets": "points with one input and a numeric target",

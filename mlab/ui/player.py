@@ -13,15 +13,13 @@ from mlab.classroom.states import Goal, State
 from mlab.core.duet import Duet
 from mlab.core.edits import Edit, Load, Problem, Set, unrelated
 from mlab.core.frame import Frame
+from mlab.core.info import SPEEDS
 from mlab.core.params import differing, specs, updated
 from mlab.core.points import Points, kind_of
 from mlab.core.timeline import applied
 from mlab.core.view import View
 from mlab.data.images import set_of
 from mlab.ui.shelf import Shelf, is_own
-
-# Iterations per second. Slow motion takes one phase at a time.
-SPEEDS = {"slow": 1.2, "1": 1, "3": 3, "10": 10, "30": 30, "100": 100, "max": math.inf}
 
 
 def _framing(problem: Problem) -> tuple[object, ...]:
@@ -73,6 +71,7 @@ class Player:
         self._follows = False  # whether an edit should be fitted at once
         self._goal: Goal | None = None
         self._due = 0.0
+        self._stops = False  # whether Play ends with the budget
         # Of the open lesson: each one's run, `duet`, `_goal` and `_follows`.
         self._steps: dict[object, tuple[Run, Duet | None, Goal | None, bool]] = {}
 
@@ -121,7 +120,7 @@ class Player:
     def _play(self, speed: str, seconds: float) -> None:
         rate, now = SPEEDS[speed], perf_counter()
         if speed == "max":
-            self.clock.step(10**9, seconds=seconds)
+            self.clock.go_to(None if self._stops else 10**12, seconds)
         elif speed == "slow":
             self.clock.step_phase()
             self._due = now + 1 / rate
@@ -129,7 +128,7 @@ class Player:
             steps = 1 + int(min(now - self._due, 0.1) * rate)
             self.clock.step(steps, seconds=seconds)
             self._due = max(self._due + steps / rate, now - 0.1)
-        if self.clock.ended:
+        if self.clock.ended or (self._stops and self.clock.finished):
             self.speed = None
 
     def open(self, lab: str | Run, from_file: bool = False) -> None:
@@ -337,19 +336,20 @@ class Player:
     def play(self, speed: str, replay: bool = False) -> None:
         """With `replay`, a run that has ended starts again."""
         self._take_over()
-        self._due = perf_counter()
+        self._due, self._stops = perf_counter(), False
         if replay and self.clock.ended:
             self.clock.reset()
             self._due += 1 / SPEEDS[speed]
         self.speed = None if self.clock.ended else speed
 
     def play_next(self, speed: str) -> None:
-        """Once the run has got to where it is going."""
+        """For a clicker: once the run has got where it is going, and to its finish."""
         goal = self._goal
 
         def then_play(seconds: float) -> bool:
             if arrived := goal is None or goal(seconds):
                 self.play(speed, replay=True)
+                self._stops = not self.clock.finished
             return arrived
 
         self._goal = then_play

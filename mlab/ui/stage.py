@@ -89,7 +89,7 @@ class Stage(QFrame):
         self.put_in_middle(self.views)
         self._column.addWidget(self.transport)
         self.views.place_side_plots(beside=False)
-        self.side_plots.show()
+        self.views.show_side_plots(True)
         self.views.restyle()
         self.canvas.fit_when_resized()
 
@@ -118,6 +118,7 @@ class Stage(QFrame):
         self.scenes.setVisible(step is None)
         self.hand_over.setVisible(bool(info.hands_to) and step is None)
         self.transport.offers_scenes = step is None
+        self.transport.lesson_speed = self._tutor.step.speed if self._tutor.step else ""
         if lesson and step:
             self.title.setText(step.title or info.title)
             own = lesson.title not in ("", step.title)
@@ -131,7 +132,7 @@ class Stage(QFrame):
         self.views.show_update(update)
         if self.isAncestorOf(self.views):  # or else the presenter decides
             only = self._tutor.controls_for(frame.lab)
-            self.side_plots.setVisible(only is None or "plots" in only)
+            self.views.show_side_plots(only is None or "plots" in only)
         self.transport.show_update(update)
         self.buttons["undo"].setEnabled(frame.can_undo)
         self.buttons["redo"].setEnabled(frame.can_redo)

@@ -7,13 +7,13 @@ from PySide6.QtGui import QAction, QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLabel, QMenu, QSizePolicy
 
 from mlab.core.edits import Offer
-from mlab.core.info import LabInfo
+from mlab.core.info import SPEEDS, LabInfo
 from mlab.core.lab import Lab
 from mlab.core.words import count
 from mlab.data.models import HUB, download_size
 from mlab.labs import lab_info, load_lab
 from mlab.ui.jobs import Jobs
-from mlab.ui.player import SPEEDS, Player
+from mlab.ui.player import Player
 from mlab.ui.session import Session
 from mlab.ui.theme import scale_of, theme_of
 from mlab.ui.widgets import (
@@ -53,6 +53,7 @@ class Transport(QFrame):
         self._trouble: Trouble | None = None
         self._offers: Sequence[Offer] = ()
         self._per_notch = 1
+        self.lesson_speed = ""
         self.offers_scenes = True  # whether a scene's own offers show
 
         self.buttons = {
@@ -162,7 +163,9 @@ class Transport(QFrame):
         info = lab_info(frame.lab)
         lab: Lab[object, object] = load_lab(info)  # the worker has imported it
         if (
-            usual := info.scene(frame.problem.scene).speed or info.speed
+            usual := self.lesson_speed
+            or info.scene(frame.problem.scene).speed
+            or info.speed
         ) != self._usual_speed:
             self._usual_speed = usual
             self.speed.offer(_SPEED_WORDS, usual)

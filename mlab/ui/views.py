@@ -39,7 +39,7 @@ class Views(QWidget):
         inside.setStretch(0, 1)
         card = holder(inside, "card")
         self.toolbar = Toolbar(self.canvas, card)
-        self._whole, self._plots_beside = column(card, self.side_plots, gap=8), False
+        self._whole = column(card, self.side_plots, gap=8)
         self._whole.setStretch(0, 1)
         self.setLayout(self._whole)
         self.pointer = Pointer()
@@ -103,9 +103,13 @@ class Views(QWidget):
         self.canvas.measure()
         self.canvas.viewport().update()
 
+    def show_side_plots(self, shown: bool) -> None:
+        self.side_plots.setVisible(shown)
+        self.captions.plot.setVisible(shown and self.pinned.frame is not None)
+
     def place_side_plots(self, beside: bool) -> None:
-        if beside != self._plots_beside:
-            self._plots_beside, ways = beside, self._whole.Direction
+        if beside != self.side_plots.stacked:
+            self.side_plots.stacked, ways = beside, self._whole.Direction
             self._whole.setDirection(ways.LeftToRight if beside else ways.TopToBottom)
             self._fit_side_plots()
 
@@ -113,7 +117,7 @@ class Views(QWidget):
         scale, plots = scale_of(self), self.side_plots
         plots.setMinimumSize(0, 0)
         plots.setMaximumSize(self.maximumSize())
-        if self._plots_beside:
+        if self.side_plots.stacked:
             plots.setFixedWidth(int(min(280 * scale, 0.3 * self.width())))
         else:
             height = np.clip(0.175 * (self.height() / scale + 200), *SIDE_PLOT_HEIGHTS)

@@ -24,6 +24,7 @@ from mlab.api import Run
 from mlab.core.edits import Become, Problem, Set
 from mlab.core.errors import unknown
 from mlab.core.files import PathLike, as_path
+from mlab.core.info import SPEEDS
 from mlab.core.params import updated
 from mlab.data import points
 from mlab.data.fetching import named
@@ -41,7 +42,7 @@ from mlab.ui.lessons.files import LessonFiles
 from mlab.ui.lessons.tutor import Tutor
 from mlab.ui.menus import Menus
 from mlab.ui.panel.tabs import Panel
-from mlab.ui.player import SPEEDS, Player
+from mlab.ui.player import Player
 from mlab.ui.plots.canvas import Canvas
 from mlab.ui.presenter.presenter import Presenter
 from mlab.ui.session import Session
@@ -244,7 +245,9 @@ class Window(QMainWindow):
         self._make_room()
 
     def play_when_ready(self) -> None:
-        speed = self.stage.transport.speed.currentData()
+        step, picker = self.tutor.step, self.stage.transport.speed
+        early = step and step.speed and not self.session.current  # the picker is behind
+        speed = step.speed if step and early else picker.currentData()
         self.session.send(lambda player: player.play_next(speed))
 
     def _follow_lesson(self) -> None:

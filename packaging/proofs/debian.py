@@ -127,7 +127,7 @@ def deb(gpu: bool) -> None:
         run(
             "desktop-file-validate", system.root / "usr/share/applications/mlab.desktop"
         )
-        print(system.do("mlab", "self-test", user="student"), end="")
+        run(*system.command("mlab", "self-test", user="student"))
         given = _points(system, "knn")
         expect(
             _points_after_a_click(system, display) == given + 1, "the click was lost."

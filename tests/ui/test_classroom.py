@@ -73,6 +73,7 @@ def test_a_lesson_is_written_presented_solved_and_graded(open_window, tmp_path):
     set_to(app, "C", 100)
     app.press(form.capture_answer)
     app.press(app.transport.buttons["reset"])
+    app.pick(app.transport.speed, "max")
     add_step(app, "The solver")
     app.press(form.play)
     app.press(app.controls.form.fields["kernel"].segments.buttons["gaussian"])
@@ -106,7 +107,6 @@ def test_a_lesson_is_written_presented_solved_and_graded(open_window, tmp_path):
     app = open_window(str(lesson))
     app.key(Qt.Key_F5)
     audience, seen = app.window.presenter.audience, []
-    app.transport.speed.setCurrentIndex(app.transport.speed.findData("max"))
     assert audience.isFullScreen() and app.canvas.window() is audience
     for _ in range(7):
         said = audience.pane.article.toPlainText()

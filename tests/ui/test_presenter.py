@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QPushButton
 
 import mlab
-from mlab.classroom.lesson import Lesson, Step
+from mlab.classroom.lesson import Lesson, Question, Step
 from mlab.classroom.states import Staged
 from mlab.labs import catalogue
 from mlab.ui.presenter.presenter import usual_controls
@@ -75,6 +75,26 @@ def test_the_clicker_plays_a_scene_that_waits_and_walks_on_to_the_next_lab(open_
     before = list(catalogue())[list(catalogue()).index("perceptron") - 1]
     assert app.frame.lab == before
     assert app.frame.problem.scene == list(catalogue()[before].scenes)[-1]
+
+
+def test_a_step_plays_a_network_to_its_finish_and_no_further(open_window):
+    app, start = (
+        open_window("knn"),
+        Staged("mlp", at=0, data={"name": "xor", "count": 20}),
+    )
+    app.window.lessons.show(Lesson("", (Step(start, play=True, speed="max"),)))
+    presenting(app)
+    assert press(app, Qt.Key_PageDown).window.iteration == start.begin()[0].budget
+
+
+def test_the_picture_holds_still_when_an_answer_shows(open_window):
+    step = Step(Staged("svm"), "Two", "Text", question=Question("Why?", answer="So."))
+    app = open_window("knn")
+    app.window.lessons.show(Lesson("", (Step(Staged("svm")), step)))
+    audience = presenting(app)
+    size = press(app, Qt.Key_PageDown).settle().canvas.size()
+    assert press(app, Qt.Key_PageDown).settle().canvas.size() == size
+    assert "So." in audience.pane.article.toPlainText()
 
 
 def test_pen_spotlight_and_blank(open_window):

@@ -149,27 +149,26 @@ class Editor(QScrollArea):
         self._write(self._lesson.with_steps(index, index + 1, step), index, loses)
 
     def _capture(self, then: Callable[[Captured, dict[str, Any]], None]) -> None:
-        """With the run, how a pinned one differs from it."""
+        """With the run, its speed and how a pinned one differs from it."""
         if (latest := self._window.session.latest) is None:
             return
         frame, pinned = latest.frame, latest.pinned
         versus = changes(frame.problem.params, pinned.problem.params) if pinned else {}
+        speed = self._window.stage.transport.speed.currentData()
         recorded, index = self._window.saving.record(), self._tutor.index
 
         def captured(state: Captured) -> None:
             if self._tutor.editing and self._tutor.index == index:
-                then(state, versus)
+                then(state, {"versus": versus, "speed": speed})
 
         self._window.jobs.start(
             "Capturing", lambda _: Captured.of(*recorded.result()), captured
         )
 
     def _add(self) -> None:
-        def add(state: Captured, versus: dict[str, Any]) -> None:
+        def add(state: Captured, how: dict[str, Any]) -> None:
             info, scene = lab_info(state.lab), state.problem.scene
-            step = Step(
-                state, info.scene(scene).title if scene else info.title, versus=versus
-            )
+            step = Step(state, info.scene(scene).title if scene else info.title, **how)
             place = self._tutor.index + bool(self._lesson.steps)
             self._write(self._lesson.with_steps(place, place, step), place)
             self.form.boxes["title"].setFocus()
@@ -183,17 +182,17 @@ class Editor(QScrollArea):
             )
 
     def _recapture(self) -> None:
-        def recapture(state: Captured, versus: dict[str, Any]) -> None:
+        def recapture(state: Captured, how: dict[str, Any]) -> None:
             if step := self._tutor.step:
                 controls = step.controls if state.lab == step.show.lab else None
                 self._step_changed(
-                    replace(step, show=state, versus=versus, controls=controls), True
+                    replace(step, show=state, controls=controls, **how), True
                 )
 
         self._capture(recapture)
 
     def _capture_answer(self) -> None:
-        def capture(state: Captured, versus: dict[str, Any]) -> None:
+        def capture(state: Captured, how: dict[str, Any]) -> None:
             if (step := self._tutor.step) and (question := step.question):
                 answered = replace(step, question=replace(question, show=state))
                 self._step_changed(answered, question.show is not None)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from mlab.classroom.challenge import Verdict
 from mlab.classroom.wording import LETTERS
-from mlab.ui.lessons.tutor import Tutor, markdown_of
+from mlab.ui.lessons.tutor import Tutor, Visit, markdown_of
 from mlab.ui.panel.article import Article
 from mlab.ui.session import Session
 from mlab.ui.theme import Theme, theme_of
@@ -102,7 +102,11 @@ class StepPane(QWidget):
         self.verdict.refresh()
 
     def _fit(self) -> None:
-        self.article.setFixedHeight(int(self.article.document().size().height()) + 2)
+        """For an audience it keeps room for the answer, so the picture holds still."""
+        height, step = self.article.document().size().height(), self._tutor.following
+        if step and step.question and not self._for_students:
+            height = max(height, self.article.height_of(markdown_of(step, Visit(True))))
+        self.article.setFixedHeight(int(height) + 2)
 
     def _chosen(self, letter: str) -> None:
         self._tutor.reveal(LETTERS.index(letter))

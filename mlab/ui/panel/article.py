@@ -133,6 +133,18 @@ class Article(QTextBrowser):
         self.setHtml(page.html)
         self.verticalScrollBar().setValue(place)
 
+    def height_of(self, markdown: str) -> float:
+        """Of another text in its place; 0 until that has been typeset."""
+        if markdown not in _typeset:
+            return 0
+        page, document, own = to_page(markdown), QTextDocument(), self.document()
+        fill(document, page, theme_of(self), 1, max(own.textWidth(), 150))
+        document.setDefaultFont(own.defaultFont())
+        document.setDocumentMargin(own.documentMargin())
+        document.setHtml(page.html)
+        document.setTextWidth(own.textWidth())
+        return document.size().height()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if abs(event.size().width() - event.oldSize().width()) > 20:

@@ -90,7 +90,6 @@ class Captions(QFrame):
     def show_frames(self, live: Frame, pinned: Frame | None) -> tuple[Plot, ...]:
         """Returns the plot to show under each."""
         self.setVisible(pinned is not None)
-        self.plot.setVisible(pinned is not None)
         if pinned is None:
             return ()
         ours, theirs = live.problem.params, pinned.problem.params

@@ -15,7 +15,7 @@ from mlab.ui.session import Session
 from mlab.ui.theme import RADIUS, SMALL, TEXT, Theme, painting, scale_of, theme_of
 from mlab.ui.widgets import plain
 
-_GAP = 8
+_GAP, _LOWEST = 8, 112
 
 
 class Picking(QWidget):
@@ -73,6 +73,7 @@ class SidePlots(Picking):
         super().__init__(session)
         self.setAccessibleName("Side plots")
         self.plots: tuple[Plot, ...] = ()
+        self.stacked = False
 
     def show_plots(self, plots: tuple[Plot, ...]) -> None:
         self.plots = plots
@@ -81,13 +82,13 @@ class SidePlots(Picking):
 
     def boxes(self) -> list[QRectF]:
         whole = QRectF(QPointF(), self.size().toSizeF() / scale_of(self))
-        return plot_boxes(self.plots, whole)
+        return plot_boxes(self.plots, whole, self.stacked)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = theme_of(self)
         self.painted = []
         with painting(self) as (painter, whole):
-            for plot, box in zip(self.plots, self.boxes(), strict=True):
+            for plot, box in zip(self.plots, self.boxes(), strict=False):
                 furniture.card(painter, theme, box, RADIUS)
                 self.painted.append((plot, paint_plot(painter, theme, box, plot)))
             if not self.plots:
@@ -96,11 +97,14 @@ class SidePlots(Picking):
                 furniture.prompt(painter, theme, whole, text)
 
 
-def plot_boxes(plots: tuple[Plot, ...], row: QRectF) -> list[QRectF]:
-    if row.height() > row.width():  # one above the other
-        pitch = (row.height() + _GAP) // max(len(plots), 1)
+def plot_boxes(
+    plots: tuple[Plot, ...], row: QRectF, stacked: bool = False
+) -> list[QRectF]:
+    if stacked:  # one above the other, as many as fit
+        count = max(min(len(plots), int(row.height() / _LOWEST)), 1)
+        pitch = (row.height() + _GAP) // count
         first = QRectF(row.left(), row.top(), row.width(), pitch - _GAP)
-        return [first.translated(0, n * pitch) for n in range(len(plots))]
+        return [first.translated(0, n * pitch) for n in range(count)]
     shares = [plot.share or _usual_share(plot) for plot in plots]
     room, x, boxes = row.width() - _GAP * (len(shares) - 1), row.left(), []
     for share in shares:

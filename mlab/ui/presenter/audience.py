@@ -145,9 +145,9 @@ class Audience(QFrame):
         self._aside.setVisible(reads or acts)
         if self._views:
             beside = not (at_side or self._pinned)
-            fits = wide or (not reads and (self._plain or not beside))
+            fits = wide or (self._plain if beside else not reads)
             self._views.place_side_plots(beside)
-            self._views.side_plots.setVisible("plots" in self._chosen and fits)
+            self._views.show_side_plots("plots" in self._chosen and fits)
         self._middle.setDirection(_ACROSS if at_side else _DOWN)
         self._inside.setDirection(_DOWN if at_side else _ACROSS)
         if self.form:
