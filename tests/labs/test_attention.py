@@ -82,6 +82,12 @@ def test_a_query_on_a_key_looks_up_its_value_and_a_short_one_blends():
     np.testing.assert_allclose(far, scene.params["values"][1])
 
 
+def test_the_top_key_is_that_of_the_chosen_query():
+    assert [run(query=query).results["top_key"] for query in (1, 2)] == [1, 4]
+    assert run(blocked=[[1, 1]]).results["top_key"] == 2
+    assert run(blocked=[[1, key] for key in (1, 2, 3, 4)]).results["top_key"] is None
+
+
 def test_one_key_has_weight_1():
     found = run(keys=[[-2, 1]], values=[[3, 1]]).results
     assert found["weights"].tolist() == [[1], [1]]

@@ -40,12 +40,14 @@ def results(m: Now) -> dict[str, Any]:
 
 
 def _lookup(m: Now) -> dict[str, Any]:
-    seen = m.state.seen
+    seen, row = m.state.seen, m.once(focus).row
+    weighed = row is not None and not np.isnan(row).any()
     return {
         "scores": _defined(seen.get("scores")),
         "weights": _defined(seen.get("softmax")),
         "output": _defined(seen.get("mix")),
-        "undefined": [row + 1 for row in m.once(focus).undefined],
+        "undefined": [query + 1 for query in m.once(focus).undefined],
+        "top_key": int(row.argmax()) + 1 if weighed else None,
     }
 
 
