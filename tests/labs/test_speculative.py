@@ -248,6 +248,12 @@ def test_a_broken_rule_is_seen(monkeypatch, name, broken):
         assert (found[theorem.name] == "pending") == (name == "chance_to_accept")
 
 
+def test_the_wrong_resampler_is_not_blamed_where_it_does_no_harm():
+    run = bars([5, 3, 2, 0], [5, 3, 2, 10]).set(resample="target", rounds=500).finish()
+    assert "does no harm" in run.message
+    assert "too often" in run.set(q=[2, 2, 6, 0]).finish().message
+
+
 def test_an_impossible_token_and_a_wrong_overlap_are_seen(monkeypatch):
     monkeypatch.setattr(algorithm, "chance_to_accept", lambda p, q: 1.0)
     monkeypatch.setattr(theory, "overlap", lambda p, q: p @ q)

@@ -93,6 +93,8 @@ def _totals(m: Now) -> str:
         whose = "exactly the target's" if exact else "biased towards the draft"
         return f"{pace} The text's distribution is {whose}."
     if not m.params.exact:
+        if theory.agree(found["output"], m.state.p):
+            return "The overlap has the shape of p, so drawing from p does no harm."
         return (
             f"The output is {num(found['distance'], 2)} away from p: tokens that the "
             "draft favours come too often."
