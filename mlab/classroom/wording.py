@@ -1,5 +1,6 @@
 """Parameters and results, as they are named to the user."""
 
+import re
 from collections.abc import Iterable
 from string import ascii_uppercase
 from typing import Any
@@ -9,6 +10,7 @@ from mlab.core.points import Points
 from mlab.core.words import num
 
 LETTERS = ascii_uppercase  # of a question's choices
+_ACRONYM = re.compile(r"\b(gpt|bert|kl|jsd|mse|auc|cv)\b")
 
 
 def in_words(value: Any, spec: Spec | None = None) -> str:
@@ -31,7 +33,9 @@ def value_in_words(quantity: str, value: Any, params: Any) -> str:
         return in_words(value, spec)
     if isinstance(value, bool):
         return "yes" if value else "no"
-    share = quantity.endswith(("accuracy", "_rate")) and isinstance(value, int | float)
+    share = quantity.endswith(("accuracy", "_rate", "robust_error")) and isinstance(
+        value, int | float
+    )
     return f"{num(100 * value, 4)}%" if share else in_words(value)
 
 
@@ -58,4 +62,5 @@ def title_of(quantity: str, params: Any) -> str:
             "".join(part), ""
         )
     words = quantity.replace("_", " ").replace(".", ", ")
+    words = _ACRONYM.sub(lambda found: found[0].upper(), words)
     return words if len(words.split()[0]) < 2 else words[0].upper() + words[1:]

@@ -21,7 +21,8 @@ _WINE = {
     "WINEDEBUG": "-all",
     "LC_ALL": "C.UTF-8",
 }
-_ICU = "icu=75.1"
+_ICU = "icu=78.3"
+_SYSTEM = "drive_c/windows/system32"
 _CLASSES = r"HKCU\Software\Classes"
 _LISTING = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\mlab"
 
@@ -56,12 +57,9 @@ class Windows:
         asked = self.do("reg", "query", name, "/s")
         return "" if asked.returncode else asked.stdout
 
-    def lend_icu(self, qt: Path) -> None:
-        """Windows has an icuuc.dll and wine does not, so one is made that forwards."""
-        work, system = (
-            self._prefix.with_name("icu"),
-            self._prefix / "drive_c/windows/system32",
-        )
+    def lend_libraries(self, qt: Path) -> None:
+        """Qt and Rust each need a library that Windows 10 has, and wine 8 lacks."""
+        icu = self._prefix.with_name("icu")
         create = (
             "micromamba",
             "create",
@@ -75,12 +73,12 @@ class Windows:
             "--override-channels",
             "--channel=conda-forge",
             "--prefix",
-            work,
+            icu,
             _ICU,
         )
         version = re.findall(r"\d+", _ICU)[0]
-        for library in (work / "Library" / "bin").glob(f"icu*{version}.dll"):
-            shutil.copy(library, system)
+        for library in (icu / "Library" / "bin").glob(f"icu*{version}.dll"):
+            shutil.copy(library, self._prefix / _SYSTEM)
         dump = run(
             "x86_64-w64-mingw32-objdump", "-p", qt, capture_output=True, text=True
         )
@@ -88,12 +86,18 @@ class Windows:
             "DLL Name"
         )[0]
         names = re.findall(r"\b(?:u|ucnv|UCNV)_\w+", imported)
-        lines = (f"{name} = icuuc{version}.{name}_{version}" for name in names)
-        (work / "icuuc.def").write_text(
-            "\n".join(["LIBRARY icuuc", "EXPORTS", *lines, ""])
+        self._forward(
+            "icuuc", {name: f"icuuc{version}.{name}_{version}" for name in names}
         )
-        link = "x86_64-w64-mingw32-ld", "--shared", "--entry=0", work / "icuuc.def"
-        run(*link, "-o", system / "icuuc.dll")
+        self._forward("bcryptprimitives", {"ProcessPrng": "advapi32.SystemFunction036"})
+
+    def _forward(self, library: str, targets: dict[str, str]) -> None:
+        """A DLL whose every function is another's."""
+        recipe = self._prefix / f"{library}.def"
+        lines = (f"{name} = {target}" for name, target in targets.items())
+        recipe.write_text("\n".join([f"LIBRARY {library}", "EXPORTS", *lines, ""]))
+        link = "x86_64-w64-mingw32-ld", "--shared", "--entry=0", recipe
+        run(*link, "-o", self._prefix / _SYSTEM / f"{library}.dll")
 
     def close(self) -> None:
         if not self.real:
@@ -133,7 +137,7 @@ def _install_and_remove(windows: Windows, setup: Path) -> None:
     expect("uninstall.exe" in windows.key(_LISTING), "it is not listed.")
 
     if not windows.real:
-        windows.lend_icu(home / "python/Lib/site-packages/PySide6/Qt6Core.dll")
+        windows.lend_libraries(home / "python/Lib/site-packages/PySide6/Qt6Core.dll")
     tested = windows.do(
         "cmd", "/c", r"%LOCALAPPDATA%\Programs\mlab\mlab.cmd", "self-test"
     )
