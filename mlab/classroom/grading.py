@@ -54,7 +54,8 @@ def grade(
         raise InputError("The lesson has no challenge to judge the files by.")
     root = as_path(folder)
     paths = _handed_in(root)
-    names = [f"{n}. {step.title}".strip() for n, step in enumerate(found.challenges, 1)]
+    numbered = [(n, s) for n, s in enumerate(found.steps, 1) if s in found.challenges]
+    names = [f"{number}. {step.title}".strip() for number, step in numbered]
     rows: list[dict[str, Any]] = []
     with closing(_marks(os.fspath(lesson), paths, limit)) as marks:
         for path, mark in zip(paths, marks, strict=True):

@@ -195,7 +195,7 @@ def lacking(names: Iterable[str]) -> Ending | None:
     return Ending(
         "needs-data",
         f"{' and '.join(map(title_of, missing))} must first be downloaded from "
-        f"huggingface.co ({download_size(missing)}), in the window or by "
-        f"`mlab download {' '.join(missing)}`.",
+        f"huggingface.co ({download_size(missing)}). On a command line: mlab download "
+        f"{' '.join(missing)}",
         lacks=missing,
     )

@@ -63,6 +63,7 @@ class Player:
         self.shelf = shelf
         self.run: Run
         self.duet: Duet | None = None  # while a run is pinned
+        self._pinned_elsewhere: dict[str, Duet] = {}  # by lab
         self.view = View((-1, 1), (-1, 1), 2, 2)
         self.wants_fit = True
         self.speed: str | None = None  # while playing
@@ -134,7 +135,9 @@ class Player:
     def open(self, lab: str | Run, from_file: bool = False) -> None:
         """A lab that was open before, even in an earlier window, is as it was left."""
         self.pause()
-        runs, self.duet = self.shelf.runs, None
+        runs = self.shelf.runs
+        if self.duet:
+            self._pinned_elsewhere[self.run.info.id] = self.duet
         if isinstance(lab, Run):
             self.shelf.put(lab)
             self.run = lab
@@ -154,7 +157,11 @@ class Player:
             self.run = runs[lab] = Run(lab, device=self._device)
             self._show_opening()
         self._on_device.add(self.run.info.id)
-        self.wants_fit = True
+        duet = self._pinned_elsewhere.pop(self.run.info.id, None)
+        self.duet, self.wants_fit = (
+            duet if duet and duet.live is self.run else None,
+            True,
+        )
 
     def show_step(
         self,
@@ -174,6 +181,8 @@ class Player:
             run, goal = state.begin(self._device)
             duet = Duet(run, updated(run.problem.params, versus)) if versus else None
             goal = partial(duet.go_to, state.iteration) if duet else goal
+            if key in self._steps:  # so that Undo takes back Start over
+                run.succeed(self._steps[key][0])
             self._steps[key] = run, duet, goal, state.iteration is None
         self.run, self.duet, self._goal, self._follows = self._steps[key]
         if key:
@@ -181,17 +190,18 @@ class Player:
         else:
             self.shelf.put(self._steps.pop(key)[0])
         self._on_device.add(self.run.info.id)
-        # An answer keeps the question's view if it can, so that the change shows.
-        (low, high), places, now = (
-            self.view.corners,
-            self.run.home.points,
+        self.wants_fit |= not (before and self._view_still_suits(before))
+
+    def _view_still_suits(self, before: Problem) -> bool:
+        """An answer keeps the question's view if it can, so that the change shows."""
+        now, places, (low, high) = (
             self.run.problem,
+            self.run.home.points,
+            self.view.corners,
         )
-        alike = before and isinstance(now.params, type(before.params))
-        fits = len(now.data) and ((places >= low) & (places <= high)).all()
-        self.wants_fit |= not (
-            before and alike and fits and _framing(before) == _framing(now)
-        )
+        alike = isinstance(now.params, type(before.params)) and len(now.data) > 0
+        in_sight = bool(((places >= low) & (places <= high)).all())
+        return alike and in_sight and _framing(before) == _framing(now)
 
     def leave_lesson(self) -> None:
         self._steps.clear()

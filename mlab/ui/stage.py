@@ -1,5 +1,7 @@
 """The middle of the window: title, scenes, pictures and transport."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QFrame, QWidget
 
 from mlab.core.edits import Clear
@@ -23,6 +25,7 @@ class Stage(QFrame):
         super().__init__()
         self.setObjectName("stage")
         self._session, self._tutor = session, tutor
+        self.undo_instead: Callable[[], None] | None = None  # until the next action
         self.info: LabInfo | None = None
         self.title, self.hint = ShrinkingLabel("title"), ShrinkingLabel("note")
         self.buttons = {
@@ -79,6 +82,10 @@ class Stage(QFrame):
         self.pin.clicked.connect(self.toggle_pin)
         self.scenes.chosen.connect(self.open_scene)
         tutor.changed.connect(self._show_heading)
+        session.acted.connect(self._acted)
+
+    def _acted(self) -> None:
+        self.undo_instead = None
 
     def put_in_middle(self, widget: QWidget) -> None:
         self._column.insertWidget(_MIDDLE, widget, 1)
@@ -116,6 +123,9 @@ class Stage(QFrame):
         scene = info.scene_shown(latest.frame.problem) if latest and ours else None
         self.scenes.select(scene.name if scene else None)
         self.scenes.setVisible(step is None)
+        if (tight := "tight" * self._tutor.editing) != self.scenes.objectName():
+            self.scenes.setObjectName(tight)
+            self.scenes.setStyleSheet(self.scenes.styleSheet())  # so that it applies
         self.hand_over.setVisible(bool(info.hands_to) and step is None)
         self.transport.offers_scenes = step is None
         self.transport.lesson_speed = self._tutor.step.speed if self._tutor.step else ""
@@ -134,7 +144,7 @@ class Stage(QFrame):
             only = self._tutor.controls_for(frame.lab)
             self.views.show_side_plots(only is None or "plots" in only)
         self.transport.show_update(update)
-        self.buttons["undo"].setEnabled(frame.can_undo)
+        self.buttons["undo"].setEnabled(frame.can_undo or bool(self.undo_instead))
         self.buttons["redo"].setEnabled(frame.can_redo)
         data = frame.problem.data
         drawn = isinstance(data, Images) and data.drawing is not None
@@ -153,7 +163,7 @@ class Stage(QFrame):
 
     def undo(self) -> None:
         self.canvas.gestures.cancel()
-        self._session.send(Player.undo)
+        self.undo_instead() if self.undo_instead else self._session.send(Player.undo)
 
     def redo(self) -> None:
         self.canvas.gestures.cancel()

@@ -164,7 +164,8 @@ def theme_of(widget: QWidget) -> Theme:
 
 
 def scale_of(widget: QWidget) -> float:
-    return theme_of(widget).scale
+    """A canvas with too little room for its diagram has a `shrink` of its own."""
+    return theme_of(widget).scale * getattr(widget, "shrink", 1)
 
 
 @contextmanager

@@ -99,6 +99,7 @@ class Window(QMainWindow):
         self.sidebar.chosen.connect(self.open_scene)
         self.tutor.changed.connect(self._follow_lesson)
         self.tutor.lab_wanted.connect(self._dress_for)
+        self.tutor.swapped.connect(self.saving.forget)
         self.tutor.play_wanted.connect(self.play_when_ready)
         self.stage.lesson_bar.edit.clicked.connect(self.lessons.edit)
         self.panel.controls.step.hand_in_wanted.connect(self.saving.save_as)
@@ -228,7 +229,9 @@ class Window(QMainWindow):
 
     def turn_page(self, way: int) -> None:
         """What a clicker's two buttons do."""
-        if self.tutor.lesson:
+        if (overlay := self.presenter.audience.overlay).tool == "blank":
+            overlay.toggle("blank")  # or the talk would move on unseen
+        elif self.tutor.lesson:
             self.tutor.forward() if way > 0 else self.tutor.back()
         else:
             self.presenter.turn(way)
@@ -279,7 +282,8 @@ class Window(QMainWindow):
 
     def retitle(self) -> None:
         assert self.stage.info is not None
-        file = self.lessons.file if self.tutor.lesson else self.saving.file
+        lesson = self.lessons.file if self.tutor.lesson else None
+        file = lesson if self.tutor.editing else self.saving.file or lesson
         parts = (
             file.name.replace("[*]", "[*][*]") if file else "",
             self.stage.info.title,

@@ -89,7 +89,7 @@ def test_a_lesson_is_written_presented_solved_and_graded(open_window, tmp_path):
     app.press(form.keeps["data"])
     form.shown.menu().popup(window.pos())
     for name, switch in form.shown.switches.items():
-        if name != "sigma":
+        if switch.isChecked() != (name == "sigma"):
             QTest.mouseClick(switch, Qt.LeftButton)
     form.shown.menu().close()
     window.activateWindow()
@@ -200,6 +200,39 @@ def test_tokens_can_be_copied_from_one_job_after_another(open_window):
         assert app.settle().sentence == "Copied the picture."
 
 
+def test_save_never_puts_a_steps_run_in_another_runs_file(open_window, tmp_path):
+    app = open_window("svm")
+    app.window.saving.save_to(mine := tmp_path / "mine.mlab")
+    assert app.settle().window.saving.file == mine
+    steps = Step(Staged("svm", params={"C": 1})), Step(Staged("svm", params={"C": 2}))
+    app.window.lessons.show(Lesson("", steps))
+    for leave in (lambda: app.key(Qt.Key_PageDown), app.window.tutor.close):
+        assert app.settle().window.saving.file is None
+        app.window.saving.save_to(tmp_path / "handed in.mlab")
+        app.settle()
+        leave()
+    assert app.settle().window.saving.file is None
+
+
+def test_a_control_that_another_brings_is_not_hidden_unasked(open_window):
+    app = open_window(mlab.Run("svm", noisy(0, 9), C=3).finish())
+    app.window.lessons.new()
+    add_step(app, "Linear")
+    switches = app.window.editor.form.shown.switches
+    assert [name for name, s in switches.items() if s.isChecked()] == ["C", "plots"]
+    switches["kernel"].click()
+    app.press(app.window.editor.buttons["preview"]).window.set(kernel="gaussian")
+    assert app.settle().controls.form.shown == ["kernel", "C", "sigma"]
+
+
+def test_undo_brings_back_a_step_that_was_just_deleted(open_window):
+    app = open_window("svm")
+    app.window.lessons.show(two_steps(), editing=True)
+    app.settle().press(app.window.editor.buttons["delete"]).canvas.setFocus()
+    app.key(Qt.Key_Z, Qt.ControlModifier)
+    assert [step.title for step in app.window.tutor.lesson.steps] == ["One", "Two"]
+
+
 def test_an_unsaved_lesson_is_a_draft_in_the_next_window(open_window):
     app = open_window("knn")
     app.window.lessons.new()
@@ -210,7 +243,7 @@ def test_an_unsaved_lesson_is_a_draft_in_the_next_window(open_window):
     app.press(app.window.editor.buttons["undo"])
     app.window.close()
     app = open_window(None)
-    app.press(app.window.gallery.shelves.buttons["lessons"])
+    app.press(app.window.gallery.drafts)
     card = app.window.gallery.cards[0]
     assert card.title == "Half done"
     steps = app.press(card).window.tutor.lesson.steps
@@ -239,6 +272,7 @@ def test_starting_a_challenge_over_brings_its_points_back(open_window):
     assert len(app.settle().click((0.2, 0.2)).data) == 5
     assert "now 5" in app.controls.step.verdict.text()
     assert len(app.press(app.controls.step.again).data) == 4
+    assert len(app.press(app.stage.buttons["undo"]).data) == 5
 
 
 @pytest.mark.parametrize(

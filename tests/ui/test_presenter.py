@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLabel, QPushButton
 import mlab
 from mlab.classroom.lesson import Lesson, Question, Step
 from mlab.classroom.states import Staged
+from mlab.core.figure import Handle
 from mlab.labs import catalogue
 from mlab.ui.presenter.presenter import usual_controls
 from mlab.ui.theme import TEXT
@@ -88,13 +89,22 @@ def test_a_step_plays_a_network_to_its_finish_and_no_further(open_window):
 
 
 def test_the_picture_holds_still_when_an_answer_shows(open_window):
-    step = Step(Staged("svm"), "Two", "Text", question=Question("Why?", answer="So."))
+    step = Step(
+        Staged("svm"),
+        "Two",
+        "Text",
+        controls=(),
+        question=Question("Why?", answer="So."),
+    )
     app = open_window("knn")
     app.window.lessons.show(Lesson("", (Step(Staged("svm")), step)))
     audience = presenting(app)
     size = press(app, Qt.Key_PageDown).settle().canvas.size()
     assert press(app, Qt.Key_PageDown).settle().canvas.size() == size
     assert "So." in audience.pane.article.toPlainText()
+    assert press(app, Qt.Key_PageUp).window.tutor.index == 1
+    press(app, Qt.Key_B, Qt.Key_PageDown)  # it only ends the black screen
+    assert "So." not in audience.pane.article.toPlainText() and pixels(audience).any()
 
 
 def test_pen_spotlight_and_blank(open_window):
@@ -203,8 +213,24 @@ def test_a_pinned_run_shares_the_points_and_the_timeline(open_window):
     app.transport.timeline.setValue(4)
     latest = app.settle().key(Qt.Key_Right).window.session.latest
     assert latest.frame.iteration == latest.pinned.iteration == 5
+    app.window.open_lab("knn")
+    assert not app.settle().stage.pin.isChecked()
+    app.window.open_lab("svm")
+    assert app.settle() and side.isVisible()
     app.press(app.stage.pin)
     assert not side.isVisible() and app.frame.problem.params.sigma == 0.1
+
+
+def test_a_diagram_with_half_its_room_shrinks_and_still_takes_the_mouse(open_window):
+    app = open_window("attention")
+    assert app.canvas.shrink == 1
+    app.press(app.stage.pin).settle()
+    before, handle = app.frame.problem.params, app.layers(Handle)[0]
+    assert app.canvas.shrink < 0.7
+    assert (
+        app.drag(handle.place, np.multiply(handle.place, 1.1)).frame.problem.params
+        != before
+    )
 
 
 def test_undo_brings_back_the_network_that_was_pinned(open_window):

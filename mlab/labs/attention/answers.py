@@ -47,7 +47,7 @@ def _lookup(m: Now) -> dict[str, Any]:
         "weights": _defined(seen.get("softmax")),
         "output": _defined(seen.get("mix")),
         "undefined": [query + 1 for query in m.once(focus).undefined],
-        "top_key": int(row.argmax()) + 1 if weighed else None,
+        "top_key": int(row.argmax()) + 1 if row is not None and weighed else None,
     }
 
 

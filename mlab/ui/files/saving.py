@@ -65,6 +65,10 @@ class Saving:
             self._window.chooser.remember(path)
         self._window.retitle()
 
+    def forget(self) -> None:
+        """A lesson swaps runs, and Save must not put one in another's file."""
+        self._files.clear()
+
     def save(self) -> None:
         if self._window.tutor.editing:
             self._window.lessons.save()

@@ -45,11 +45,21 @@ def _lesson_card(window: "Window", number: int, lesson: Lesson) -> Card:
     )
 
 
-def lessons(window: "Window", query: str = "") -> Cards:
-    for path in () if query else drafts(window.autosaves):
-        title = str(window.settings.value(f"drafts/{path.stem}", "")) or "Untitled"
+def draft_cards(window: "Window") -> Iterator[Card]:
+    for path in drafts(window.autosaves):
+        lab, _, title = str(window.settings.value(f"drafts/{path.stem}", "")).partition(
+            " "
+        )
         when = f"Not saved. Last changed {when_in_words(path.stat().st_mtime)}."
-        yield "Your drafts", Card(title, when, None, partial(window.lessons.open, path))
+        picture = (lab, None) if lab in catalogue() else None
+        yield Card(
+            title or "Untitled", when, picture, partial(window.lessons.open, path)
+        )
+
+
+def lessons(window: "Window", query: str = "") -> Cards:
+    for card in () if query else draft_cards(window):
+        yield "Your drafts", card
     for number, lesson in enumerate(course().values(), 1):
         if mentions(
             query, lesson.title, lesson.about, *(s.title for s in lesson.steps)

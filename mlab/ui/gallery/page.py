@@ -14,8 +14,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from mlab.core.words import count
 from mlab.ui.gallery import contents
 from mlab.ui.gallery.cards import Card
+from mlab.ui.lessons.files import drafts
 from mlab.ui.widgets import (
     Buttons,
     button,
@@ -57,6 +59,7 @@ class Gallery(QFrame):
             "Open…", "A table, a picture, a saved run or a lesson (Ctrl+O)."
         )
         self.write = button("Write a lesson", "From any state of any lab.")
+        self.drafts = button("Unsaved lessons", "Kept as drafts.", "offer")
         self.news = label(style="trouble", wrap=True)
         self.news.hide()
         self._scroll = QScrollArea(widgetResizable=True)
@@ -75,7 +78,7 @@ class Gallery(QFrame):
         top.setStretch(3, 9)
         head = column(
             top,
-            row(self.draw, self.resume, self.news, None, gap=10),
+            row(self.draw, self.resume, self.drafts, self.news, None, gap=10),
             gap=12,
             margins=(_MARGIN, 14, _MARGIN, 8),
         )
@@ -86,6 +89,7 @@ class Gallery(QFrame):
         self.shelves.chosen.connect(self.show_shelf)
         self.draw.clicked.connect(window.start_drawing)
         self.resume.clicked.connect(window.show_lab)
+        self.drafts.clicked.connect(self._show_drafts)
         self.open.clicked.connect(window.choose_file)
         self.write.clicked.connect(window.lessons.new)
         window.session.troubled.connect(self._troubled)
@@ -94,9 +98,16 @@ class Gallery(QFrame):
     def enter(self, last_work: str) -> None:
         self.resume.setText(literal(f"Continue: {last_work}"))
         self.resume.setVisible(bool(last_work))
+        self.drafts.setText(
+            count(unsaved := len(drafts(self._window.autosaves)), "unsaved lesson")
+        )
+        self.drafts.setVisible(unsaved > 0)
         self.news.hide()
         self.show_shelf(self._shelf)
         self.search.setFocus()
+
+    def _show_drafts(self) -> None:
+        self.show_shelf("lessons")
 
     def show_shelf(self, name: str) -> None:
         self._shelf = name

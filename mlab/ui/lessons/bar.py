@@ -42,6 +42,6 @@ class LessonBar(QFrame):
         self.steps.offer(
             {str(i): name for i, name in enumerate(names)}, str(tutor.index)
         )
-        self.back.setEnabled(tutor.index > 0)
+        self.back.setEnabled(tutor.index > 0 or tutor.visit.revealed)
         self.next.setText(tutor.next_move)
         self.next.setEnabled(not tutor.at_end)

@@ -10,6 +10,8 @@ from mlab.classroom.challenge import RELATIONS, Condition
 from mlab.classroom.wording import spec_of, title_of, value_in_words
 from mlab.ui.widgets import Picker, button, column, described, empty, row
 
+_LIKELY = "test_accuracy", "accuracy", "mse", "loss"  # for a first condition
+
 
 def read_value(
     text: str, name: str, known: Mapping[str, Any], params: Any
@@ -136,11 +138,18 @@ class Conditions(QWidget):
         self.changed.emit(self.conditions)
 
     def _add(self) -> None:
-        numbers = (n for n, value in self._known.items() if isinstance(value, float))
-        name = next(numbers, "points")
+        numbers = [n for n, value in self._known.items() if isinstance(value, float)]
+        name = next((n for n in (*_LIKELY, *numbers) if n in numbers), "points")
         now = float(f"{self._known[name]:.3g}")
         self.changed.emit(
-            (*self.conditions, Condition(name, ">=", now if now == now else 0))
+            (
+                *self.conditions,
+                Condition(
+                    name,
+                    "<=" if name in _LIKELY[2:] else ">=",
+                    now if now == now else 0,
+                ),
+            )
         )
 
     def _remove(self, line: ConditionRow) -> None:

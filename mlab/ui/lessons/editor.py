@@ -13,6 +13,7 @@ from mlab.classroom.states import Captured
 from mlab.core.duet import changes
 from mlab.labs import lab_info
 from mlab.ui.lessons.bar import step_names
+from mlab.ui.lessons.shown import first_choice
 from mlab.ui.lessons.step_form import StepForm, text_box
 from mlab.ui.theme import EDITOR_WIDTH
 from mlab.ui.widgets import button, column, described, holder, label, row
@@ -169,6 +170,8 @@ class Editor(QScrollArea):
         def add(state: Captured, how: dict[str, Any]) -> None:
             info, scene = lab_info(state.lab), state.problem.scene
             step = Step(state, info.scene(scene).title if scene else info.title, **how)
+            before = self._tutor.step.show.problem if self._tutor.step else None
+            step = replace(step, controls=first_choice(state.problem, before))
             place = self._tutor.index + bool(self._lesson.steps)
             self._write(self._lesson.with_steps(place, place, step), place)
             self.form.boxes["title"].setFocus()
@@ -184,7 +187,8 @@ class Editor(QScrollArea):
     def _recapture(self) -> None:
         def recapture(state: Captured, how: dict[str, Any]) -> None:
             if step := self._tutor.step:
-                controls = step.controls if state.lab == step.show.lab else None
+                same = state.lab == step.show.lab
+                controls = step.controls if same else first_choice(state.problem, None)
                 self._step_changed(
                     replace(step, show=state, controls=controls, **how), True
                 )
@@ -212,6 +216,7 @@ class Editor(QScrollArea):
         index = self._tutor.index
         self._write(self._lesson.with_steps(index, index + 1), index, loses=True)
         self._tutor.go(self._tutor.index)
+        self._window.stage.undo_instead = self._undo
 
     def _undo(self) -> None:
         """Only that step comes back. What was written since then stays."""

@@ -90,7 +90,8 @@ class LessonFiles(QObject):
             self._draft or self._window.autosaves / f"{uuid.uuid4().hex[:12]}{SUFFIX}"
         )
         self._draft, last = path, self._writing
-        self._window.settings.setValue(f"drafts/{path.stem}", lesson.title)
+        lab = lesson.steps[0].show.lab if lesson.steps else ""
+        self._window.settings.setValue(f"drafts/{path.stem}", f"{lab} {lesson.title}")
         self._writing = self._window.jobs.start(
             "",
             lambda _: _write_draft(path, lesson, last),

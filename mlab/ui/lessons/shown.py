@@ -12,14 +12,33 @@ from mlab.ui.panel.fields import FIELDS
 from mlab.ui.widgets import Toggle, column, described, literal
 
 
-def controls_of(problem: Problem, always: Collection[str] = ()) -> dict[str, str]:
+def controls_of(problem: Problem) -> dict[str, str]:
     """The labels of those that apply now, by name."""
     params: Any = problem.params
     return {
         name: spec.label
         for name, spec in specs(params.__class__).items()
-        if name in always or (type(spec) in FIELDS and spec.when(params, problem.data))
+        if type(spec) in FIELDS and spec.when(params, problem.data)
     }
+
+
+def first_choice(problem: Problem, before: Problem | None) -> tuple[str, ...]:
+    """For a new step: the few controls that were changed for it, and its side plots.
+
+    Whatever has no control just now stays allowed, since another control may bring it.
+    """
+    params, listed = problem.params, controls_of(problem)
+    usual = type(params)()
+    last = before.params if before and type(before.params) is type(params) else usual
+    changed = [
+        name
+        for other in (last, usual)
+        for name in listed
+        if getattr(params, name) != getattr(other, name)
+    ]
+    plain = [name for name in listed if not specs(params.__class__)[name].advanced]
+    few = list(dict.fromkeys(changed or plain[:2]))[:3]
+    return *few, *(name for name in vars(params) if name not in listed), "plots"
 
 
 class Shown(QPushButton):

@@ -145,7 +145,7 @@ class StepForm(QWidget):
         self.conditions.show_conditions(challenge.conditions, known, params)
         self.shown.setEnabled(ours is not None)
         if ours:
-            labels = controls_of(ours.problem, step.controls or ()) | PARTS
+            labels = controls_of(ours.problem) | PARTS
             self.shown.offer(labels, labels if step.controls is None else step.controls)
 
     def _read(self) -> None:
@@ -165,7 +165,14 @@ class StepForm(QWidget):
         self._emit(play=self.play.isChecked(), **texts)
 
     def _controls_chosen(self, names: tuple[str, ...]) -> None:
-        self._emit(controls=tuple(names))
+        """Those that were not on offer stay as they were."""
+        assert self._step is not None
+        allowed = self._step.controls
+        if allowed is None:
+            allowed = tuple(vars(self._step.show.problem.params))
+        self._emit(
+            controls=(*names, *(n for n in allowed if n not in self.shown.switches))
+        )
 
     def _conditions_changed(self, conditions: tuple[Any, ...]) -> None:
         self._challenge = replace(

@@ -52,6 +52,7 @@ class Tutor(QObject):
     changed = Signal()  # the lesson, the place in it, or what has been revealed
     judged = Signal()
     lab_wanted = Signal(str)
+    swapped = Signal()  # runs have taken the place of others
     play_wanted = Signal()
 
     def __init__(self, session: Session, settings: QSettings) -> None:
@@ -85,15 +86,20 @@ class Tutor(QObject):
         return self._visits.setdefault(self.index, Visit())
 
     def open(self, lesson: Lesson, editing: bool = False, index: int = 0) -> None:
-        self._session.send(Player.leave_lesson)
+        self._leave()
         self.lesson, self.editing, self._visits = lesson, editing, {}
         self.go(index)
 
     def close(self) -> None:
         if self.lesson:
+            self._leave()
             self.lesson, self.editing, self.verdict = None, False, None
-            self._session.send(Player.leave_lesson)
             self.changed.emit()
+
+    def _leave(self) -> None:
+        if self.lesson:
+            self.swapped.emit()
+            self._session.send(Player.leave_lesson)
 
     def rewrite(self, lesson: Lesson, index: int) -> None:
         """The run on screen stays as it is."""
@@ -117,6 +123,7 @@ class Tutor(QObject):
     ) -> None:
         assert self.step is not None
         self.verdict = None
+        self.swapped.emit()
         self.lab_wanted.emit(state.lab)
         versus = self.step.versus if state.lab == self.step.show.lab else {}
         command: Callable[[Player], Any] = partial(
@@ -143,10 +150,12 @@ class Tutor(QObject):
             self.go(self.index + 1)
 
     def back(self) -> None:
-        if self.step and self.index:
+        """It hides an answer before it leaves the step."""
+        if self.following and self.visit.revealed:
+            del self._visits[self.index]
+            self.go(self.index)
+        elif self.step and self.index:
             self.go(self.index - 1)
-        elif self.following and self.visit != Visit():
-            self.go(0, afresh=True)
 
     @property
     def next_move(self) -> str:

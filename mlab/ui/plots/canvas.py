@@ -21,6 +21,7 @@ from mlab.ui.plots.surface import Axes
 from mlab.ui.session import Session
 from mlab.ui.theme import TOOLBAR_HEIGHT, Theme, scale_of, theme_of
 
+_ROOM = 715, 315  # for which diagrams are laid out, with whatever is beside them
 _TIP_WIDTH = 52  # characters
 _NARROWEST = 1e-13  # of a view, relative to its distance from the origin
 
@@ -33,6 +34,7 @@ class Canvas(pg.PlotWidget):
         self.frame: Frame | None = None
         self.details = Details()
         self.tools_width = 0
+        self.shrink = 1.0
         self.gestures = Gestures(self, session)
         self._session = session
         self._detailed_ids = np.empty(0, int)  # the points that `details` describes
@@ -67,9 +69,20 @@ class Canvas(pg.PlotWidget):
 
     def show_frame(self, frame: Frame) -> None:
         self.frame = frame
+        if self._fitting_shrink() != self.shrink:
+            self.measure()
         if frame.details is not None:
             self.details, self._detailed_ids = frame.details, frame.problem.data.ids
         self.viewport().update()
+
+    def _fitting_shrink(self) -> float:
+        """A diagram's words need room. With less, all of it is drawn smaller."""
+        picture = self.frame.picture if self.frame else None
+        if picture is None or picture.axes or picture.places is not None:
+            return 1
+        size = np.array(self.size().toTuple()) / theme_of(self).scale
+        share = (size / _ROOM / (1 - picture.share, 1)).min()
+        return float(np.clip(np.floor(20 * share) / 20, 0.6, 1))
 
     def hold_still(self) -> None:
         self.at_home = False
@@ -101,6 +114,7 @@ class Canvas(pg.PlotWidget):
 
     def measure(self) -> None:
         """After a change of its size or its magnification."""
+        self.shrink = self._fitting_shrink()
         size = np.maximum(self.axes.box.size().toTuple(), 1)
         self._session.worker.room = (int(size[0]), int(size[1]), TOOLBAR_HEIGHT - 8)
         corners, growth, self._size = self.corners(), size / self._size, size
@@ -149,8 +163,8 @@ class Canvas(pg.PlotWidget):
 
     def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
         theme, axes, frame = theme_of(self), self.axes, self.frame
-        painter.scale(theme.scale, theme.scale)
-        whole = QRectF(QPointF(), self.viewport().size().toSizeF() / theme.scale)
+        painter.scale(scale := scale_of(self), scale)
+        whole = QRectF(QPointF(), self.viewport().size().toSizeF() / scale)
         painter.fillRect(whole, theme.colour("card"))
         if frame is None:
             furniture.prompt(painter, theme, whole, "Loading…")

@@ -16,7 +16,7 @@ from mlab.ui.plots.canvas import Canvas
 from mlab.ui.plots.painting import paint_picture, readout_words
 from mlab.ui.plots.surface import Axes
 from mlab.ui.session import Session
-from mlab.ui.theme import painting, theme_of
+from mlab.ui.theme import TOOLBAR_HEIGHT, painting, theme_of
 from mlab.ui.widgets import Picker, ShrinkingLabel, column, holder, row
 
 
@@ -31,6 +31,10 @@ class Pinned(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.hide()
+
+    @property
+    def shrink(self) -> float:
+        return self._canvas.shrink
 
     def show_frame(self, frame: Frame | None) -> None:
         self.frame = frame
@@ -56,8 +60,13 @@ class Pinned(QWidget):
             painter.fillRect(whole, theme.colour("card"))
             if frame is None:
                 return
+            top = TOOLBAR_HEIGHT * bool(self._canvas.tools_width)
             paint_picture(
-                painter, theme, Axes(whole, frame.view.xlim, frame.view.ylim), frame, 0
+                painter,
+                theme,
+                Axes(whole, frame.view.xlim, frame.view.ylim),
+                frame,
+                top,
             )
             if not frame.picture.layers:
                 furniture.prompt(painter, theme, whole, frame.message)

@@ -70,6 +70,10 @@ class Pointer(QWidget):
         self._plots: list[QWidget] = []
         self._held = False
 
+    @property
+    def shrink(self) -> float:
+        return getattr(self.parentWidget(), "shrink", 1)
+
     def begin(self, plots: list[QWidget]) -> None:
         self.end()
         self._plots, plot = plots, plots[0]

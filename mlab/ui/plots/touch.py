@@ -154,7 +154,9 @@ class NumberBox(QLineEdit):
         assert parent is not None
         room = parent.width() - self.width(), parent.height() - self.height()
         self.move(
-            *np.clip((pixel - (42, 14)) * scale_of(self), 0, room).astype(int).tolist()
+            *np.clip(pixel * scale_of(parent) - self.rect().center().toTuple(), 0, room)
+            .astype(int)
+            .tolist()
         )
         self.setText(f"{value:.6g}")
         self.selectAll()

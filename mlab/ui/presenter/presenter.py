@@ -146,8 +146,11 @@ class Presenter(QObject):
             self.begin()
 
     def _chosen(self, frame: Frame) -> tuple[str, ...]:
-        if (of_step := self._tutor.controls_for(frame.lab)) is not None:
-            return of_step
+        if self._tutor.following:
+            of_step = self._tutor.controls_for(frame.lab)
+            return (
+                (*vars(frame.problem.params), *_PARTS) if of_step is None else of_step
+            )
         kept = self._window.settings.value(f"presenter/{frame.lab}")
         if isinstance(kept, str):
             return tuple(kept.split())
@@ -158,9 +161,11 @@ class Presenter(QObject):
 
     def _controls_chosen(self, names: tuple[str, ...]) -> None:
         if latest := self._window.session.latest:
-            self._window.settings.setValue(
-                f"presenter/{latest.frame.lab}", " ".join(names)
+            unlisted = (
+                n for n in self._chosen(latest.frame) if n not in self.shown.switches
             )
+            kept = " ".join((*names, *unlisted))
+            self._window.settings.setValue(f"presenter/{latest.frame.lab}", kept)
             self._window.session.send(lambda player: None)  # a new frame shows them
 
     def _tool_changed(self) -> None:
@@ -190,9 +195,9 @@ class Presenter(QObject):
         self._tell()
         public = tuple(n for n in chosen if n in _PARTS) if self.apart else chosen
         audience.show_frame(frame, public, latest.pinned is not None)
-        self.shown.setVisible(step is None or step.controls is None)
+        self.shown.setVisible(step is None)
         if frame.details is not None:
-            labels = {} if self.apart else controls_of(frame.problem, chosen)
+            labels = {} if self.apart else controls_of(frame.problem)
             self.shown.offer(labels | _PARTS, chosen)
         if self.apart:
             self._brief(step.notes if step else "")
