@@ -352,11 +352,20 @@ class Engine:
     def home(self) -> Home:
         return self.contract.home(self.data, self.problem.params)
 
-    def frame(self, view: View, *, quick: bool = False, bare: bool = False) -> Frame:
+    def frame(
+        self,
+        view: View,
+        *,
+        quick: bool = False,
+        bare: bool = False,
+        checked: bool = True,
+    ) -> Frame:
         """`quick` leaves out the details; `bare` shows nothing but the points."""
-        return self._look(self._frame, view, quick, bare)
+        return self._look(self._frame, view, quick, bare, checked)
 
-    def _frame(self, m: Moment[Any, Any], view: View, quick: bool, bare: bool) -> Frame:
+    def _frame(
+        self, m: Moment[Any, Any], view: View, quick: bool, bare: bool, checked: bool
+    ) -> Frame:
         now, lab = self._timeline.now, self.contract
         details: Details | None = None
         checks: tuple[Check, ...] | None = None
@@ -368,7 +377,10 @@ class Engine:
             results = {name: read_only(value) for name, value in m.results.items()}
             picture = lab.picture(m, view)
             if not quick:
-                details, checks = lab.details(m), tuple(lab.checks(m))
+                details, checks = (
+                    lab.details(m),
+                    tuple(lab.checks(m) if checked else ()),
+                )
         return Frame(
             lab=self.info.id,
             problem=self.problem,

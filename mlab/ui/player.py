@@ -270,7 +270,7 @@ class Player:
         if _framing(duet.twin.problem) != _framing(frame.problem):
             own = duet.twin.home.view(view.width, view.height)
             view = view if frame.picture.places is not None else own
-        return frame, duet.twin.frame(view, quick=quick)
+        return frame, duet.twin.frame(view, quick=quick, checked=False)
 
     def look(self, view: View) -> None:
         self.view = view

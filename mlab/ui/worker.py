@@ -220,7 +220,10 @@ class Worker:
             return
         # Stepping gets twice as long as drawing, yet Pause stays prompt.
         least = _DRAG_SLICE if hurried else _SLICE
-        self._stale |= self._player.work(min(max(least, 2 * self._frame_cost), 0.06))
+        seconds = min(max(least, 2 * self._frame_cost), 0.06)
+        if self._player.duet:  # two pictures leave less time for steps
+            seconds = _DRAG_SLICE
+        self._stale |= self._player.work(seconds)
         # In a drag the next edit will void further steps, which only slow the painting.
         self._hold_until = perf_counter() + _DRAG_HOLD * hurried
 
@@ -246,7 +249,7 @@ class Worker:
         cost = now - began
         if quick:
             self._frame_cost = cost
-            wanted = self._samples * min(1.3, 0.025 / cost)
+            wanted = self._samples * min(1.3, (0.015 if pinned else 0.025) / cost)
             self._samples = min(max(wanted, _FEWEST_SAMPLES), QUICK_SAMPLES)
         else:
             self._details_at = now + max(_DETAIL_GAP, 4 * (cost - self._frame_cost))

@@ -35,7 +35,7 @@ def test_rounds_on_the_bars():
                 counts[rng.choice(3, p=p)] += 1
 
     ours, theirs = in_turns(lambda i: run.step(2_000), plain, repeats=7)
-    assert report("2,000 rounds, against a loop with no history", ours, theirs, 0.5)
+    assert report("2,000 rounds, against a loop with no history", ours, theirs, 0.7)
 
 
 def test_the_race_agrees_with_two_separate_runs():

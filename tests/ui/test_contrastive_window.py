@@ -12,6 +12,7 @@ from mlab.core.figure import Handle
 
 
 def click_in(widget, plot, place):
+    widget.grab()  # so that it has painted its latest plots
     pixel = QPoint(*widget.painted[plot][1].pixels(place).round().astype(int).tolist())
     QTest.mouseClick(widget, Qt.LeftButton, pos=pixel)
 

@@ -98,7 +98,7 @@ def test_a_photo_shows_upright_in_its_own_colours(open_window, photo, how):
     if how == "drop":
         drop(app, photo)
     else:
-        name_the_file(app.press(app.stage.open), photo)
+        name_the_file(app.key(Qt.Key_O, Qt.ControlModifier), photo)
     app.settle()
     assert app.controls.data.source.currentText() == "four.png"
     seen, (image,) = pixels(app.canvas.viewport()), app.layers(Photo)

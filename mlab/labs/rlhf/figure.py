@@ -1,6 +1,5 @@
 """The canvas: one prompt's answers in their ranking, with a row of numbers each."""
 
-import textwrap
 from functools import partial
 from typing import Any
 from unicodedata import east_asian_width
@@ -140,6 +139,4 @@ def _wrapped(
 
 
 def _quoted(text: str) -> str:
-    """As a tip, whose lines part at ". " and lose their last full stop."""
-    lines = textwrap.wrap(f"“{text[:400]}{'…' * (len(text) > 400)}”", 56)
-    return ". ".join(line.replace(". ", ".\u00a0") + "\u00a0" for line in lines)
+    return f"“{text[:400]}{'…' * (len(text) > 400)}”"

@@ -25,7 +25,7 @@ FATES = {
     REJECTED: ("Rejected", "bad"),
     DISCARDED: ("Discarded", "faint"),
     RESAMPLED: ("Resampled", TARGET),
-    BONUS: ("Bonus", "primal"),
+    BONUS: ("Bonus", "ink"),
     DRAFTED: ("Not yet judged", DRAFT),
 }
 SHADE = 0.3

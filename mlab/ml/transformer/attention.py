@@ -44,8 +44,22 @@ def future(new: int, total: int) -> Tensor:
 def rope(x: Tensor, start: int = 0) -> Tensor:
     """Turn each pair (xᵢ, xᵢ₊d/₂) by its position times 10000^(−2i/d)."""
     count, size = x.shape[-2:]
-    cos, sin = _turns(start, count, size, x.dtype, x.device)
-    return x * cos + x.roll(size // 2, dims=-1) * sin
+    if count == 1:  # as in writing, where one product is quicker than four steps
+        return x @ _rotation(start, size, x.dtype, x.device)
+    return _turned(x, *_turns(start, count, size, x.dtype, x.device))
+
+
+def _turned(x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
+    return x * cos + x.roll(x.shape[-1] // 2, dims=-1) * sin
+
+
+@lru_cache(512)
+@torch.inference_mode(False)
+def _rotation(
+    place: int, size: int, dtype: torch.dtype, device: torch.device
+) -> Tensor:
+    identity = torch.eye(size, dtype=dtype).to(device)
+    return _turned(identity, *_turns(place, 1, size, dtype, device))
 
 
 @lru_cache(512)

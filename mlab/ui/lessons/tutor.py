@@ -78,8 +78,10 @@ class Tutor(QObject):
 
     def controls_for(self, lab: str) -> tuple[str, ...] | None:
         """Those that the step shows. None is all."""
-        step = self.following
-        return step.controls if step and step.show.lab == lab else None
+        if (step := self.following) is None:
+            return None
+        states = step.show, step.question.show if step.question else None
+        return step.controls if any(s and s.lab == lab for s in states) else None
 
     @property
     def visit(self) -> Visit:
