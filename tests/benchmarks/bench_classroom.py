@@ -49,14 +49,14 @@ def test_the_gallery_is_up_and_searched_before_torch(tmp_path):
 
 
 def test_the_next_step_comes_at_once(open_window):
-    """To the first painted frame, with its text typeset, after a second a step."""
+    """To the first painted frame, with its text typeset, after half a second."""
     app, times = open_window("knn", size=SIZE), {}
     watch, tutor = Watch(app), app.window.tutor
     watch.on_paint = watch.painted.clear
     for name, lesson in course().items():
         app.window.lessons.show(lesson)
         for number in range(1, len(lesson.steps)):
-            spin(1_000)
+            spin(500)
             before, began = app.canvas.frame, perf_counter()
             tutor.go(number)
             app.until(
