@@ -92,7 +92,7 @@ def main(arguments: list[str]) -> int:
     task = arguments[0] if arguments else ""
     if task not in ("list", "run", "inspect", "grade", "download", "doctor", "lint"):
         provide_qt_libraries()
-    install("[dev]" if task in ("test", "lint") else "")
+    install("[dev,pretrained]" if task in ("test", "lint") else "")
     if task == "test":
         options = arguments[1:] or ["--numprocesses=auto", "--maxprocesses=4"]
         return subprocess.call([PYTHON, "-m", "pytest", *options], cwd=ROOT)

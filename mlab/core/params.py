@@ -99,6 +99,11 @@ class Number(Spec):
         return super().limits() | {"min": self.min, "max": top}
 
 
+def whole(label: str, help: str, low: int, high: int, **more: Any) -> Number:
+    more.setdefault("span", (low, high))
+    return Number(label, help, min=low, max=high, whole=True, **more)
+
+
 @dataclass(frozen=True)
 class Switch(Spec):
     wanted = "true or false"

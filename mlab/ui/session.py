@@ -53,6 +53,9 @@ class Session(QObject):
     def edit(self, edits: Iterable[Edit], barrier: bool = False, **how: Any) -> None:
         self.send(Editing(tuple(edits), **how), barrier=barrier)
 
+    def say(self, news: str) -> None:
+        self.troubled.emit(Trouble(news, good=True))
+
     def later(self, chore: Callable[[], Any], then: Callable[[Any], None]) -> None:
         """Run `chore` in the worker, and pass its result to `then` in this thread."""
         key = next(self._keys)

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -168,3 +169,18 @@ def test_another_set_of_images_is_not_the_given_data():
     step = goal("iteration == 0", keep=("data",), show=Staged("cnn"))
     assert step.judge(mlab.Run("cnn")).solved
     assert not step.judge(mlab.Run("cnn", "fashion-mnist")).solved
+
+
+def test_a_lesson_saved_in_format_1_opens_whole():
+    first, second, third = lesson_named(
+        Path(__file__).with_name("format-1.mlesson")
+    ).steps
+    np.testing.assert_allclose(reached(first.show).results["w"], (1, 1), atol=1e-6)
+    assert (first.controls, first.speed, first.versus) == (
+        ("C", "plots"),
+        "10",
+        {"C": 0.1},
+    )
+    assert first.question.show.lab == "knn" and first.notes == "Notes"
+    assert second.show.problem.data.text == "αβγ " * 20
+    assert str(third.challenge.conditions[0]) == "accuracy >= 1"

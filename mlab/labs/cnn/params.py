@@ -3,7 +3,7 @@ from typing import Any
 
 import numpy as np
 
-from mlab.core.params import Choice, Number, Numbers, Spec, Switch, param
+from mlab.core.params import Choice, Number, Numbers, Spec, Switch, param, whole
 from mlab.core.points import Images, Points
 
 Stroke = tuple[tuple[float, float], ...]
@@ -54,11 +54,6 @@ def _layers_show(p: "Params", data: Points) -> bool:
     return p.show != "mistakes"
 
 
-def _whole(label: str, help: str, low: int, high: int, **more: Any) -> Number:
-    more.setdefault("span", (low, high))
-    return Number(label, help, min=low, max=high, whole=True, **more)
-
-
 @dataclass(frozen=True)
 class Params:
     show: str = param(
@@ -84,7 +79,7 @@ class Params:
     )
     index: int = param(
         0,
-        _whole(
+        whole(
             "Test image",
             "Which of the bundled test images the network reads.",
             0,
@@ -96,7 +91,7 @@ class Params:
     )
     shift: int = param(
         0,
-        _whole(
+        whole(
             "Move it sideways",
             "Pixels to the right. Only the image on show moves.",
             -MOST_SHIFT,
@@ -130,7 +125,7 @@ class Params:
         Numbers(
             "Cell",
             "Its layer, map, row and column, each counted from 0.",
-            _whole("", "", 0, 63),
+            whole("", "", 0, 63),
             4,
             none="The strongest",
             effect="view",
@@ -142,7 +137,7 @@ class Params:
         Numbers(
             "True class, answer",
             "The cell of the matrix whose images are shown. One number is a whole row.",
-            _whole("", "", 0, 9),
+            whole("", "", 0, 9),
             2,
             none="Every mistake",
             effect="view",
@@ -158,7 +153,7 @@ class Params:
         Numbers(
             "Filters",
             "How many in the first convolution, and in the second.",
-            _whole("", "", 1, 64),
+            whole("", "", 1, 64),
             2,
             effect="restart",
         ),
@@ -195,7 +190,7 @@ class Params:
     )
     batch_size: int = param(
         64,
-        _whole(
+        whole(
             "Batch size",
             "Training images in each step.",
             1,
@@ -206,7 +201,7 @@ class Params:
     )
     jitter: int = param(
         1,
-        _whole(
+        whole(
             "Random shifts",
             "Each training image moves by up to this many pixels, across and down.",
             0,

@@ -96,7 +96,12 @@ def shaded(
 
 def page_keys(page: Page) -> list[Layer]:
     hidden = page.model.predicts == "masked"
-    keys = [key("Hidden; darker costs more" if hidden else "Darker costs more", LOSS)]
+    keys = [
+        key(
+            "Hidden; more colour costs more" if hidden else "More colour costs more",
+            LOSS,
+        )
+    ]
     return [*keys, *[key("Unknown symbol", "primal")] * bool(page.unknown)]
 
 

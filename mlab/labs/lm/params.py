@@ -1,8 +1,8 @@
 from dataclasses import dataclass
 
-from mlab.core.params import Choice, Number, param
+from mlab.core.params import Choice, Number, param, whole
 from mlab.data.models import BUNDLED
-from mlab.labs.lm.settings.kinds import FROM_NOTHING, in_modes, whole
+from mlab.labs.lm.settings.kinds import FROM_NOTHING, in_modes
 from mlab.labs.lm.settings.learning import Learning
 from mlab.labs.lm.settings.using import Using
 

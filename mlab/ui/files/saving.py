@@ -92,7 +92,7 @@ class Saving:
 
         def saved(_: None) -> None:
             self.now_in(path, frame.lab, frame.problem)
-            self._say(f"Saved {path.name}.")
+            self._window.session.say(f"Saved {path.name}.")
 
         self._window.jobs.start(
             f"Saving {path.name}",
@@ -118,14 +118,16 @@ class Saving:
             return [file for file in files_of(path) if file.exists()]
 
         def done(files: list[Path]) -> None:
-            self._say(f"Exported {' and '.join(file.name for file in files)}.")
+            self._window.session.say(
+                f"Exported {' and '.join(file.name for file in files)}."
+            )
 
         self._window.jobs.start(f"Exporting {path.name}", work, done)
 
     def copy(self, look: Look | None = None) -> None:
         def copied(image: QImage) -> None:
             QGuiApplication.clipboard().setImage(image)
-            self._say("Copied the picture.")
+            self._window.session.say("Copied the picture.")
 
         if self._window.session.latest:
             self._picture(
@@ -197,6 +199,3 @@ class Saving:
 
         self._window.session.send(take)
         return recorded
-
-    def _say(self, news: str) -> None:
-        self._window.session.troubled.emit(Trouble(news, good=True))

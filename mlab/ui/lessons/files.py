@@ -13,7 +13,6 @@ from mlab.classroom.lesson import Lesson
 from mlab.classroom.lesson_file import SUFFIX
 from mlab.core.words import count
 from mlab.ui.jobs import Job
-from mlab.ui.worker import Trouble
 
 if TYPE_CHECKING:
     from mlab.ui.window import Window
@@ -130,7 +129,9 @@ class LessonFiles(QObject):
                 if draft:
                     self.discard(draft)
             self._window.retitle()
-            self._say(f"Saved {path.name}, with {count(len(lesson.steps), 'step')}.")
+            self._window.session.say(
+                f"Saved {path.name}, with {count(len(lesson.steps), 'step')}."
+            )
 
         self._window.jobs.start(f"Saving {path.name}", write, saved, must_finish=True)
 
@@ -144,7 +145,7 @@ class LessonFiles(QObject):
             self._window.jobs.start(
                 f"Exporting {path.name}",
                 partial(write_handout, lesson, path),
-                lambda _: self._say(f"Exported {path.name}."),
+                lambda _: self._window.session.say(f"Exported {path.name}."),
             )
 
     def _name(self, suffix: str) -> str:
@@ -153,6 +154,3 @@ class LessonFiles(QObject):
         return (
             self.file.stem if self.file else " ".join(safe.split()) or "lesson"
         ) + suffix
-
-    def _say(self, news: str) -> None:
-        self._window.session.troubled.emit(Trouble(news, good=True))

@@ -1,7 +1,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from mlab.core.params import Number
 from mlab.core.points import Points
 
 When = Callable[[Any, Points], bool]
@@ -12,8 +11,3 @@ UNPICKED = {"focus": None, "hidden": None}
 
 def in_modes(*modes: str) -> When:
     return lambda p, data: p.mode in modes
-
-
-def whole(label: str, help: str, low: int, high: int, **more: Any) -> Number:
-    more.setdefault("span", (low, high))
-    return Number(label, help, min=low, max=high, whole=True, **more)

@@ -1,9 +1,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mlab.core.params import Choice, Number, Switch, Words, param
+from mlab.core.params import Choice, Number, Switch, Words, param, whole
 from mlab.core.points import Points
-from mlab.labs.lm.settings.kinds import FROM_NOTHING, UNPICKED, in_modes, whole
+from mlab.labs.lm.settings.kinds import FROM_NOTHING, UNPICKED, in_modes
 
 MODES = {
     "train": "Pre-train on a text",

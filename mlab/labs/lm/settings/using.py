@@ -1,10 +1,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mlab.core.params import Number, Numbers, Words, param
+from mlab.core.params import Number, Numbers, Words, param, whole
 from mlab.core.points import Points
 from mlab.data.models import Model, titles
-from mlab.labs.lm.settings.kinds import FROM_NOTHING, UNPICKED, in_modes, whole
+from mlab.labs.lm.settings.kinds import FROM_NOTHING, UNPICKED, in_modes
 
 MOST_WRITTEN = 2_000
 _WRITERS = "opticks-gpt", "opticks-draft", "distilgpt2", "gpt2"
