@@ -136,6 +136,10 @@ class Menus(QObject):
             ("Export it as a &handout…", window.lessons.export_handout),
         ):
             self._live[self._add(menu, text, "", effect)] = lambda: tutor.step
+        throw_away = self._add(
+            menu, "Throw away its unsaved changes", "", window.lessons.throw_away
+        )
+        self._live[throw_away] = lambda: tutor.editing
         presenter.toggled.connect(self.refresh)
 
         menu = bar.addMenu("&View")

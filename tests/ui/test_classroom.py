@@ -252,6 +252,9 @@ def test_an_unsaved_lesson_is_a_draft_in_the_next_window(open_window):
         ("Second", ""),
     ]
     assert app.window.editor.isVisible()
+    app.window.lessons.throw_away()
+    app.settle().window.close()
+    assert not list(app.window.autosaves.glob("*.mlesson"))
 
 
 def test_a_pinned_pair_is_captured_as_a_pair(open_window):

@@ -98,7 +98,17 @@ class LessonFiles(QObject):
             must_finish=True,
         )
 
-    def discard(self, draft: Path) -> None:
+    def throw_away(self) -> None:
+        """Close the lesson, and delete its draft. A saved file is not touched."""
+        self._timer.stop()
+        if self._writing:
+            self._writing.thread.join()
+        if self._draft:
+            self._discard(self._draft)
+        self._draft = self._unsaved = None
+        self._tutor.close()
+
+    def _discard(self, draft: Path) -> None:
         self._window.settings.remove(f"drafts/{draft.stem}")
         with suppress(OSError):
             draft.unlink()
@@ -127,7 +137,7 @@ class LessonFiles(QObject):
                 self._timer.stop()
                 self._draft = self._unsaved = None
                 if draft:
-                    self.discard(draft)
+                    self._discard(draft)
             self._window.retitle()
             self._window.session.say(
                 f"Saved {path.name}, with {count(len(lesson.steps), 'step')}."
