@@ -19,7 +19,8 @@ def gather(home: Path, site: Path, folder: Path) -> None:
     for record in sorted((home / "conda-meta").glob("*.json")):
         package = json.loads(record.read_text("utf-8"))
         texts = Path(package["extracted_package_dir"], "info", "licenses")
-        name = package["name"]
+        if (name := package["name"]) == "pip":  # it comes with Python, and is dropped
+            continue
         rows[name] = package["version"], package["license"]
         _join(sorted(texts.rglob("*")), texts, folder / f"{name}.txt")
     for wheel in distributions(path=[str(site)]):
